@@ -1,0 +1,112 @@
+//! Whether an authentication is ksd's business at all. For most users this is all that runs.
+
+use std::io::ErrorKind;
+
+use ksd_capture::Session;
+use ksd_rhythm::Stage;
+
+use crate::config::Config;
+use crate::record::Record;
+use crate::store::Store;
+use crate::{Caller, Fault, Places, User, now};
+
+/// The PAM service under which ksd-admin has a password checked, while it listens for itself.
+pub const ADMIN_SERVICE: &str = "ksd-admin";
+
+pub enum Scope {
+    /// Not enrolled, or not enforced and out of this caller's reach.
+    Outside,
+    Exempt(&'static str),
+    /// An enforced user, whose record this caller can neither read nor find.
+    OutOfReach(&'static str),
+    Inside(Box<Case>),
+}
+
+/// An enrolled user's authentication, before anything is asked.
+pub struct Case {
+    pub(crate) user: User,
+    pub(crate) store: Store,
+    pub(crate) config: Config,
+    /// A fault that already rules out checking the rhythm.
+    pub(crate) fault: Option<Fault>,
+    /// `None` for a caller who is plainly remote.
+    pub(crate) seat: Option<String>,
+}
+
+impl Scope {
+    pub fn of(caller: &Caller, places: &Places) -> Self {
+        if caller.service == ADMIN_SERVICE && nix::unistd::getuid().is_root() {
+            return Self::Outside;
+        }
+        let (config, fault) = match Config::load(places) {
+            Ok(config) => (config, None),
+            Err(fault) => (Config::default(), Some(fault)),
+        };
+        let Ok(Some(user)) = User::named(&caller.user) else {
+            return Self::without_account(caller, places);
+        };
+        let store = Store::new(places, user.uid);
+        let is_marked = store.is_marked_enforced();
+        let record = std::fs::symlink_metadata(store.path_of::<Record>()).map_err(|e| e.kind());
+        let is_privileged = !matches!(record, Err(ErrorKind::PermissionDenied));
+        let is_enrolled = match record {
+            Err(ErrorKind::NotFound) => {
+                let may_enrol = user.uid != 0 && nix::unistd::geteuid().is_root();
+                may_enrol && user.is_in_any(&config.fleet.enroll_groups)
+            }
+            _ => is_privileged,
+        };
+        if !is_enrolled && !is_marked {
+            return Self::Outside;
+        }
+        let session = Session::of_this_process();
+        if config.exempts_service(&caller.service) {
+            Self::Exempt("exempt-service")
+        } else if config.exempt.remote_sessions && session.is_remote {
+            Self::Exempt("exempt-remote")
+        } else if user.is_in_any(&config.exempt.groups) {
+            Self::Exempt("exempt-group")
+        } else if !is_privileged {
+            Self::OutOfReach("unprivileged-caller")
+        } else {
+            Self::Inside(Box::new(Case {
+                user,
+                store,
+                config,
+                fault,
+                seat: (!caller.is_plainly_remote()).then_some(session.seat),
+            }))
+        }
+    }
+
+    /// A look-up can fail for want of memory or descriptors, which the caller controls. So the
+    /// markers have the last word on whether this name is an enforced user's.
+    fn without_account(caller: &Caller, places: &Places) -> Self {
+        let is_marked = |stores: Vec<Store>| {
+            let mut marked = stores.iter().filter(|store| store.is_marked_enforced());
+            marked.any(|store| store.is_marked_for(&caller.user).unwrap_or(true))
+        };
+        match places.markers().is_dir() && Store::all(places).map_or(true, is_marked) {
+            true => Self::OutOfReach("unknown-account"),
+            false => Self::Outside,
+        }
+    }
+
+    /// Makes it a case that only a code can settle, if the user is enforced.
+    pub fn with_fault(mut self, fault: Fault) -> Self {
+        if let Self::Inside(case) = &mut self {
+            case.fault = Some(fault);
+        }
+        self
+    }
+}
+
+impl Case {
+    /// The record says, if it can be read. Otherwise the marker does.
+    pub fn is_enforced(&self) -> bool {
+        match self.store.load::<Record>() {
+            Ok(Some(record)) => record.standing.stage(now()) == Stage::Enforce,
+            _ => self.store.is_marked_enforced(),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! pam_ksd.so. `capture` goes just above the module that checks the password, and `verify` below it.
+
+#![deny(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro)]
+
+mod arguments;
+mod entry;
+mod handle;
+
+use ksd_auth::{Answer, Authentication, Fault, Outcome, Prompt, Question, Scope, Step};
+use pam::constants::PamResultCode;
+
+use crate::arguments::{Arguments, Role};
+use crate::handle::Pam;
+
+/// Whatever the module frees is wiped first, so no copy of a key or timing stays in the host.
+#[global_allocator]
+static ALLOCATOR: zeroizing_alloc::ZeroAlloc<std::alloc::System> =
+    zeroizing_alloc::ZeroAlloc(std::alloc::System);
+
+fn authenticate(pam: &mut Pam, arguments: &Arguments) -> PamResultCode {
+    match arguments.role {
+        Some(Role::Capture) => capture(pam, arguments),
+        // A line that cannot be understood may be the only one that stands in an impostor's way.
+        Some(Role::Verify) | None => result_code(verify(pam, arguments)),
+    }
+}
+
+/// Asks for the password in pam_unix's place, and listens meanwhile.
+fn capture(pam: &mut Pam, arguments: &Arguments) -> PamResultCode {
+    // Hosts retry on the same handle, and an earlier attempt's typing must not serve this one.
+    pam.take_captured();
+    let caller = pam.caller_asking_for_user();
+    let Scope::Inside(case) = Scope::of(&caller, &arguments.places) else {
+        return PamResultCode::PAM_IGNORE;
+    };
+    let prompt = Prompt::open(&case);
+    match pam.ask_for_password() {
+        Some(password) => {
+            let answer = prompt.close(password).derive_key_ahead(&case);
+            pam.keep_captured(caller, answer);
+            PamResultCode::PAM_IGNORE
+        }
+        // Otherwise Ctrl-C or Ctrl-D would only lead to the next module's prompt.
+        None => PamResultCode::PAM_AUTH_ERR,
+    }
+}
+
+fn verify(pam: &mut Pam, arguments: &Arguments) -> Outcome {
+    let caller = pam.caller();
+    let captured = pam.take_captured();
+    let answer = pam.password().map(|password| match captured {
+        Some((its_caller, answer)) if its_caller == caller && *answer.text() == password => answer,
+        _ => Answer::unseen(password),
+    });
+    let mut scope = Scope::of(&caller, &arguments.places);
+    if !arguments.are_understood {
+        scope = scope.with_fault(Fault::Arguments);
+    }
+    let (mut authentication, mut step) = Authentication::begin(caller, scope, answer);
+    loop {
+        authentication
+            .take_events()
+            .iter()
+            .for_each(|event| pam.deliver(event));
+        let label = match step {
+            Step::Done(outcome) => return outcome,
+            Step::Ask(Question::Retype) => "Password again: ",
+            Step::Ask(Question::Code) => "Code: ",
+        };
+        let prompt = authentication.open_prompt();
+        let answer = pam.ask(label).map(|text| prompt.close(text));
+        step = authentication.answer(answer);
+    }
+}
+
+/// After a panic: an enforced user is refused, and nobody else is.
+fn after_panic(pam: &mut Pam, arguments: &Arguments) -> PamResultCode {
+    let caller = pam.caller();
+    let is_refused = arguments.role != Some(Role::Capture)
+        && pam.password().is_some()
+        && match Scope::of(&caller, &arguments.places) {
+            Scope::Outside | Scope::Exempt(_) => false,
+            Scope::OutOfReach(_) => true,
+            Scope::Inside(case) => case.is_enforced(),
+        };
+    pam.log_fault(&Fault::Panic);
+    result_code(if is_refused {
+        Outcome::Refused
+    } else {
+        Outcome::Passed
+    })
+}
+
+/// Never PAM_SUCCESS: however the stack is written, this module grants nothing by itself.
+fn result_code(outcome: Outcome) -> PamResultCode {
+    match outcome {
+        Outcome::NotEnrolled | Outcome::OtherMeans | Outcome::Exempt | Outcome::Passed => {
+            PamResultCode::PAM_IGNORE
+        }
+        Outcome::Refused => PamResultCode::PAM_AUTH_ERR,
+    }
+}
