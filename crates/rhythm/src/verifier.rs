@@ -8,6 +8,10 @@ const DECAY: f32 = 0.93;
 const PRIOR_SCALE: f32 = 0.3;
 const PRIOR_TYPINGS: f32 = 3.0;
 
+/// The timings are not independent, so their sum has to be shifted and shrunk to be a true ratio.
+const EVEN_ODDS: f32 = 5.0;
+const OVERCONFIDENCE: f32 = 1.7;
+
 /// Higher is more like the owner. `history` is oldest first, with as many positions as `probe`.
 pub fn score(history: &[&Entry], probe: &Typing) -> f32 {
     let standardise = |typing: &Typing| -> Vec<[Option<f32>; CHANNELS]> {
@@ -31,7 +35,7 @@ pub fn score(history: &[&Entry], probe: &Typing) -> f32 {
             }
         }
     }
-    total / (probe.positions().len().max(1) as f32).sqrt()
+    (total / (probe.positions().len().max(1) as f32).sqrt() - EVEN_ODDS) / OVERCONFIDENCE
 }
 
 /// A robust centre and scale of weighted values.

@@ -1,0 +1,45 @@
+//! The command line. Each command has a file with its options and its `run`.
+
+mod evaluate;
+mod output;
+mod score;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// Measures keystroke verifiers on recorded typing, and trains the one that ksd ships.
+#[derive(Parser)]
+#[command(name = "ksd-lab", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Score(score::Options),
+    Evaluate(evaluate::Options),
+}
+
+pub fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse().command, &mut io::stdout().lock()) else {
+        return ExitCode::SUCCESS;
+    };
+    // A reader such as `head` may stop listening early.
+    let cause = error.downcast_ref::<io::Error>();
+    if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("ksd-lab: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(command: Command, out: &mut dyn Write) -> Result<()> {
+    match command {
+        Command::Score(options) => options.run(out),
+        Command::Evaluate(options) => options.run(out),
+    }
+}

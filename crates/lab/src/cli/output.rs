@@ -1,0 +1,46 @@
+//! Figures as text and as JSON, and names as CSV cells.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use serde_json::{Map, Value, json};
+
+use crate::figures::Figure;
+
+/// A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text.
+pub fn text_cell(text: &str) -> Cow<'_, str> {
+    match text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err() {
+        true => format!("'{text}").into(),
+        false => text.into(),
+    }
+}
+
+/// Each figure under its name, and the intervals together under `intervals`.
+pub fn json_object(figures: &[Figure]) -> Map<String, Value> {
+    let intervals: Map<_, _> = (figures.iter())
+        .filter_map(|figure| Some((figure.name.to_owned(), json!(figure.interval?))))
+        .collect();
+    let values = figures.iter().map(|f| (f.name.to_owned(), json!(f.value)));
+    values
+        .chain([("intervals".to_owned(), intervals.into())])
+        .collect()
+}
+
+pub fn write_figures(out: &mut dyn Write, figures: &[Figure]) -> io::Result<()> {
+    let width = figures.iter().map(|f| f.name.len()).max().unwrap_or(0);
+    for figure in figures {
+        write!(out, "{:width$}  {:>7}", figure.name, percent(figure.value))?;
+        if let Some([low, high]) = figure.interval {
+            write!(out, "  ({} to {})", percent(low), percent(high))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+pub fn percent(fraction: f64) -> String {
+    match fraction.is_nan() {
+        true => "none".to_owned(),
+        false => format!("{:.2}%", 100.0 * fraction),
+    }
+}

@@ -1,0 +1,51 @@
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
+
+use super::output::text_cell;
+use crate::detector::{self, Enrolment};
+use crate::input;
+
+/// Scores each probe against its own subject's model, as CSV. Higher is more like the owner.
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(long, default_value = detector::DEFAULT, value_parser = PossibleValuesParser::new(detector::names()))]
+    detector: String,
+    /// The typings to build the models from. Rows with genuine=0 are left out
+    #[arg(long, value_name = "FILE")]
+    enroll: PathBuf,
+    /// The typings to score
+    #[arg(long, value_name = "FILE")]
+    probes: PathBuf,
+}
+
+impl Options {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let mut subjects = input::dataset(&self.enroll)?.subjects;
+        subjects.retain(|subject| !subject.genuine.is_empty());
+        let probes = input::recordings(&self.probes)?;
+        let enrolments = subjects.iter().map(|s| s.genuine.iter().collect());
+        let enrolments: Vec<Enrolment> = enrolments.collect();
+        let models = detector::named(&self.detector)?.enrol(&enrolments)?;
+        let models: HashMap<_, _> = subjects.iter().map(|s| &s.name).zip(models).collect();
+
+        // Nothing is printed before every probe has its score, so an error leaves no half table.
+        let mut table = csv::Writer::from_writer(Vec::new());
+        table.write_record(["subject", "session", "sample", "genuine", "score"])?;
+        for probe in &probes {
+            let model = models.get(&probe.subject).with_context(|| {
+                let (probes, enroll) = (self.probes.display(), self.enroll.display());
+                let subject = &probe.subject;
+                format!("unknown subject {subject:?} in {probes}: {enroll} has no genuine typing of theirs")
+            })?;
+            let [subject, session, sample] =
+                [&probe.subject, &probe.session, &probe.sample].map(|text| text_cell(text));
+            let genuine = u8::from(probe.genuine);
+            table.serialize((subject, session, sample, genuine, model.score(probe)))?;
+        }
+        Ok(out.write_all(&table.into_inner()?)?)
+    }
+}

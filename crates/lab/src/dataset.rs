@@ -1,0 +1,140 @@
+//! Recorded typings, whatever file they came from.
+
+use std::collections::HashMap;
+
+use ksd_rhythm::key::Role;
+use ksd_rhythm::typing::Position;
+use ksd_rhythm::{Key, Keystroke, Typing};
+
+/// Subjects are left out of training in this many groups.
+pub const FOLDS: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub struct Dataset {
+    /// In the order of their first appearance.
+    pub subjects: Vec<Subject>,
+}
+
+/// An account, and everything that was typed at it.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub name: String,
+    /// In time order.
+    pub genuine: Vec<Recording>,
+    /// Other people's typings of this account's password.
+    pub impostors: Vec<Recording>,
+}
+
+/// One typing as the file has it, modifiers and corrections included.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    pub subject: String,
+    pub session: String,
+    pub sample: String,
+    pub genuine: bool,
+    /// In press order.
+    pub keystrokes: Vec<Keystroke>,
+}
+
+impl Dataset {
+    pub fn new(recordings: Vec<Recording>) -> Self {
+        let mut subjects = Vec::new();
+        let mut places = HashMap::new();
+        for recording in recordings {
+            let place = *places.entry(recording.subject.clone()).or_insert_with(|| {
+                subjects.push(Subject {
+                    name: recording.subject.clone(),
+                    genuine: Vec::new(),
+                    impostors: Vec::new(),
+                });
+                subjects.len() - 1
+            });
+            match recording.genuine {
+                true => subjects[place].genuine.push(recording),
+                false => subjects[place].impostors.push(recording),
+            }
+        }
+        Self { subjects }
+    }
+
+    /// Where it has none, subjects stand in as each other's impostors.
+    pub fn has_impostors(&self) -> bool {
+        self.subjects.iter().any(|s| !s.impostors.is_empty())
+    }
+
+    pub fn only(&self, wanted: impl Fn(&Subject) -> bool) -> Self {
+        let subjects = self.subjects.iter().filter(|s| wanted(s));
+        Self {
+            subjects: subjects.cloned().collect(),
+        }
+    }
+}
+
+impl Subject {
+    /// The digits of the name decide, so that `S107a` and `S107e`, who are one person, stay together.
+    pub fn fold(&self) -> usize {
+        let digits = self.name.chars().filter_map(|c| c.to_digit(10));
+        digits.sum::<u32>() as usize % FOLDS
+    }
+}
+
+impl Recording {
+    /// What the module would keep of it.
+    pub fn typing(&self) -> Typing {
+        let measure = |(stroke, previous)| Position::measure(stroke, previous);
+        Typing::new(self.surviving().into_iter().map(measure).collect())
+    }
+
+    /// The keystrokes that left a character, and Enter.
+    pub fn positions(&self) -> Vec<Keystroke> {
+        self.surviving().into_iter().map(|(s, _)| s).collect()
+    }
+
+    /// Each with the keystroke before it, unless a correction came between them.
+    fn surviving(&self) -> Vec<(Keystroke, Option<Keystroke>)> {
+        let mut surviving = Vec::with_capacity(self.keystrokes.len());
+        let mut previous = None;
+        for &stroke in &self.keystrokes {
+            let role = stroke.key.role();
+            if role == Role::Backspace {
+                surviving.pop();
+                previous = None;
+            } else if role == Role::Enter {
+                let key = Key::ENTER;
+                surviving.push((Keystroke { key, ..stroke }, previous.replace(stroke)));
+            } else if role == Role::Character || stroke.key == Key::UNKNOWN {
+                surviving.push((stroke, previous.replace(stroke)));
+            }
+        }
+        surviving
+    }
+}
+
+/// Groups typings by session, in the order in which the sessions begin.
+pub fn sessions<'a>(typings: impl IntoIterator<Item = &'a Recording>) -> Vec<Vec<&'a Recording>> {
+    let mut sessions: Vec<Vec<&Recording>> = Vec::new();
+    for typing in typings {
+        match sessions
+            .iter_mut()
+            .rfind(|s| s[0].session == typing.session)
+        {
+            Some(session) => session.push(typing),
+            None => sessions.push(vec![typing]),
+        }
+    }
+    sessions
+}
+
+/// The commonest number of positions, which is taken for the password's. The earliest wins a tie.
+pub fn usual_length<'a>(typings: impl IntoIterator<Item = &'a Recording>) -> Option<usize> {
+    let mut counts: Vec<(usize, usize)> = Vec::new();
+    for length in typings.into_iter().map(|t| t.surviving().len()) {
+        match counts.iter_mut().find(|(known, _)| *known == length) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((length, 1)),
+        }
+    }
+    let usable = counts.into_iter().rev().filter(|(length, _)| *length > 0);
+    let commonest = usable.max_by_key(|(_, count)| *count);
+    commonest.map(|(length, _)| length)
+}

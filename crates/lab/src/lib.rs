@@ -1,0 +1,17 @@
+//! Measures keystroke verifiers on recorded typing, and trains the one that ksd ships.
+//!
+//! [`input`] reads a file into a [`Dataset`]. A [`protocol`] puts a [`Detector`] to the test on it,
+//! and [`figures`] turns the outcome into rates with confidence intervals.
+
+#![forbid(unsafe_code)]
+
+pub mod cli;
+pub mod dataset;
+pub mod detector;
+pub mod figures;
+pub mod input;
+pub mod protocol;
+pub mod roc;
+
+pub use dataset::{Dataset, Recording, Subject};
+pub use detector::{Detector, Model};
