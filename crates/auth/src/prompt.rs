@@ -22,8 +22,8 @@ pub struct Answer {
 impl Prompt {
     /// If listening cannot start, the typing is simply not seen.
     pub fn open(case: &Case) -> Self {
-        let seat = case.seat.as_deref().filter(|_| case.fault.is_none());
-        let listener = seat.and_then(|seat| Listener::start(seat).ok());
+        let session = case.session.as_ref().filter(|_| case.fault.is_none());
+        let listener = session.and_then(|session| Listener::start(session).ok());
         Self { listener }
     }
 

@@ -1,5 +1,6 @@
 //! The plain part of a user's record: enough for `status` and `tune` without the password.
 
+use ksd_rhythm::alert::Alert;
 use ksd_rhythm::{Keyboard, Profile, Standing, UnixTime};
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +49,11 @@ impl Record {
             is_held_in_monitor: false,
             adopts_candidate: false,
         }
+    }
+
+    /// Oldest first.
+    pub fn alerts(&self) -> &[Alert] {
+        self.standing.alerts.all()
     }
 
     /// Copies what may be known of a profile without its password.

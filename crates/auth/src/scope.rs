@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 
 use ksd_capture::Session;
 use ksd_rhythm::Stage;
+use nix::unistd::{AccessFlags, eaccess};
 
 use crate::config::Config;
 use crate::record::Record;
@@ -30,7 +31,7 @@ pub struct Case {
     /// A fault that already rules out checking the rhythm.
     pub(crate) fault: Option<Fault>,
     /// `None` for a caller who is plainly remote.
-    pub(crate) seat: Option<String>,
+    pub(crate) session: Option<Session>,
 }
 
 impl Scope {
@@ -74,7 +75,7 @@ impl Scope {
                 store,
                 config,
                 fault,
-                seat: (!caller.is_plainly_remote()).then_some(session.seat),
+                session: (!caller.is_plainly_remote()).then_some(session),
             }))
         }
     }
@@ -86,7 +87,10 @@ impl Scope {
             let mut marked = stores.iter().filter(|store| store.is_marked_enforced());
             marked.any(|store| store.is_marked_for(&caller.user).unwrap_or(true))
         };
-        match places.markers().is_dir() && Store::all(places).map_or(true, is_marked) {
+        // An unprivileged caller cannot list them, and its verdict opens nothing that it lacks.
+        let can_look =
+            places.markers().is_dir() && eaccess(&places.markers(), AccessFlags::R_OK).is_ok();
+        match can_look && Store::all(places).map_or(true, is_marked) {
             true => Self::OutOfReach("unknown-account"),
             false => Self::Outside,
         }

@@ -29,7 +29,7 @@ pub struct SealKey {
     key: Box<Zeroizing<[u8; 32]>>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sealed {
     pub salt: Salt,
     pub(crate) current: Slot,
@@ -38,7 +38,7 @@ pub struct Sealed {
     pub(crate) previous: Option<Slot>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Slot {
     nonce: [u8; 24],
     #[serde(with = "serde_bytes")]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ksd_rhythm::key::Role;
 use ksd_rhythm::{Key, Keyboard};
 
-use crate::session::{DEFAULT_SEAT, value_of};
+use crate::session::{DEFAULT_SEAT, text_of, value_of};
 
 /// Enough to take in a separate keypad, and to leave out power buttons and remote controls.
 const FEWEST_CHARACTER_KEYS: usize = 10;
@@ -16,47 +16,45 @@ const MAX_NAME_CHARACTERS: usize = 64;
 pub struct FoundKeyboard {
     pub node: PathBuf,
     pub keyboard: Keyboard,
-    /// The kernel's name, such as `input7`. Unlike the node's, it is never used twice.
-    pub(crate) input: String,
 }
 
 pub fn keyboards_of(seat: &str) -> Vec<FoundKeyboard> {
-    let inputs = inputs().into_iter();
-    inputs.filter_map(|input| identify(input, seat)).collect()
+    let keyboards = inputs()
+        .into_iter()
+        .filter(|input| !is_something_else(input, seat));
+    keyboards.filter_map(|input| describe(&input)).collect()
 }
 
+/// The kernel's names, such as `input7`. Unlike a node's, they are never used twice.
 pub(crate) fn inputs() -> Vec<String> {
-    names_in(Path::new("/sys/class/input"), "input").collect()
+    names_in("/sys/class/input", "input").collect()
 }
 
-/// `None` for anything but a keyboard of this seat.
-pub(crate) fn identify(input: String, seat: &str) -> Option<FoundKeyboard> {
-    let directory = Path::new("/sys/class/input").join(&input);
-    let read = |name: &str| {
-        let bytes = fs::read(directory.join(name)).ok()?;
-        Some(String::from_utf8_lossy(&bytes).trim().to_owned())
-    };
-    let id = |name: &str| u16::from_str_radix(&read(name)?, 16).ok();
-    if character_keys(&read("capabilities/key")?) < FEWEST_CHARACTER_KEYS {
-        return None;
-    }
-    let udev = fs::read(format!("/run/udev/data/+input:{input}")).unwrap_or_default();
-    if value_of(&String::from_utf8_lossy(&udev), "E:ID_SEAT").unwrap_or(DEFAULT_SEAT) != seat {
-        return None;
-    }
+/// Whether it is known to be no keyboard, or another seat's.
+pub(crate) fn is_something_else(input: &str, seat: &str) -> bool {
+    let keys = text_of(&format!("/sys/class/input/{input}/capabilities/key"));
+    let udev = || text_of(&format!("/run/udev/data/+input:{input}"));
+    !keys.is_empty() && character_keys(&keys) < FEWEST_CHARACTER_KEYS
+        || value_of(&udev(), "E:ID_SEAT").unwrap_or(DEFAULT_SEAT) != seat
+}
+
+/// `None` while the kernel is still setting it up.
+pub(crate) fn describe(input: &str) -> Option<FoundKeyboard> {
+    let directory = format!("/sys/class/input/{input}");
+    let read = |name: &str| text_of(&format!("{directory}/{name}"));
+    let id = |name: &str| u16::from_str_radix(&read(name), 16).ok();
     Some(FoundKeyboard {
         node: Path::new("/dev/input").join(names_in(&directory, "event").next()?),
         keyboard: Keyboard {
             bus: id("id/bustype")?,
             vendor: id("id/vendor")?,
             product: id("id/product")?,
-            name: read("name")?.chars().take(MAX_NAME_CHARACTERS).collect(),
+            name: read("name").chars().take(MAX_NAME_CHARACTERS).collect(),
         },
-        input,
     })
 }
 
-fn names_in(directory: &Path, prefix: &'static str) -> impl Iterator<Item = String> + use<> {
+fn names_in(directory: &str, prefix: &'static str) -> impl Iterator<Item = String> + use<> {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
     entries
         .filter_map(|entry| entry.file_name().into_string().ok())

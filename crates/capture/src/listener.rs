@@ -11,6 +11,7 @@ use nix::time::ClockId;
 use crate::background::Background;
 use crate::device::Device;
 use crate::discovery;
+use crate::session::{Session, active_console};
 use crate::window::Window;
 
 /// Devices are drained on a fixed beat. Waking for each key would show the rhythm to every
@@ -40,8 +41,8 @@ pub struct Stopped {
 
 impl Listener {
     /// The keyboards are open when this returns, so no key of the prompt is missed.
-    pub fn start(seat: &str) -> io::Result<Self> {
-        let mut reader = Box::new(Reader::new(seat));
+    pub fn start(session: &Session) -> io::Result<Self> {
+        let mut reader = Box::new(Reader::new(session));
         reader.plug_in();
         let (stop, stop_signal) = mpsc::channel();
         let (deliver, recording) = mpsc::channel();
@@ -72,21 +73,24 @@ impl Stopped {
 }
 
 struct Reader {
-    seat: String,
-    /// The inputs that were opened, whether or not they still are.
+    session: Session,
+    /// The inputs that were opened, whether or not they have been unplugged since.
     opened: Vec<String>,
+    /// Those that are no keyboards of this seat.
+    passed_over: Vec<String>,
     devices: Vec<Device>,
     keyboards: Vec<Keyboard>,
     window: Window,
-    console: Option<Vec<u8>>,
+    console: String,
     last_beat: Micros,
 }
 
 impl Reader {
-    fn new(seat: &str) -> Self {
+    fn new(session: &Session) -> Self {
         Self {
-            seat: seat.to_owned(),
+            session: session.clone(),
             opened: Vec::new(),
+            passed_over: Vec::new(),
             devices: Vec::new(),
             keyboards: Vec::new(),
             window: Window::new(),
@@ -123,18 +127,32 @@ impl Reader {
     }
 
     fn plug_in(&mut self) {
-        for input in discovery::inputs() {
-            if self.opened.contains(&input) || self.opened.len() == MAX_KEYBOARDS {
+        if !self.session.may_listen() {
+            self.close();
+            self.opened.clear();
+            self.keyboards.clear();
+            self.window.clear();
+            return;
+        }
+        let inputs = discovery::inputs();
+        self.passed_over.retain(|input| inputs.contains(input));
+        for input in inputs {
+            let is_known = self.opened.contains(&input) || self.passed_over.contains(&input);
+            if is_known || self.opened.len() == MAX_KEYBOARDS {
                 continue;
             }
-            let Some(found) = discovery::identify(input, &self.seat) else {
+            if discovery::is_something_else(&input, &self.session.seat) {
+                self.passed_over.push(input);
+                continue;
+            }
+            let Some(found) = discovery::describe(&input) else {
                 continue;
             };
             // A node that is not there yet is tried again on the next beat.
             if let Ok(device) = Device::open(&found.node, self.keyboards.len() as u8) {
                 self.devices.push(device);
                 self.keyboards.push(found.keyboard);
-                self.opened.push(found.input);
+                self.opened.push(input);
             }
         }
     }
@@ -159,10 +177,6 @@ impl Reader {
         let closing: Vec<_> = self.devices.drain(..).map(close_aside).collect();
         drop((last, closing));
     }
-}
-
-fn active_console() -> Option<Vec<u8>> {
-    std::fs::read("/sys/class/tty/tty0/active").ok()
 }
 
 fn clock(id: ClockId) -> Micros {

@@ -1,6 +1,8 @@
 //! What logind knows of the session that this process is in.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 pub(crate) const DEFAULT_SEAT: &str = "seat0";
 
@@ -8,21 +10,53 @@ pub(crate) const DEFAULT_SEAT: &str = "seat0";
 pub struct Session {
     pub seat: String,
     pub is_remote: bool,
+    /// Who logged in to start this process. The kernel keeps it through su and sudo.
+    login_uid: Option<u32>,
 }
 
 impl Session {
     /// Outside any session, as at a login prompt, this is the first seat and not remote.
     pub fn of_this_process() -> Self {
-        let text =
-            |path: &str| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
-        let state = session_id(&text("/proc/self/cgroup"))
-            .map(|id| text(&format!("/run/systemd/sessions/{id}")))
+        let state = session_id(&text_of("/proc/self/cgroup"))
+            .map(|id| text_of(&format!("/run/systemd/sessions/{id}")))
             .unwrap_or_default();
+        let login_uid = text_of("/proc/self/loginuid").parse().ok();
         Self {
             seat: value_of(&state, "SEAT").unwrap_or(DEFAULT_SEAT).to_owned(),
             is_remote: value_of(&state, "REMOTE") == Some("1"),
+            login_uid: login_uid.filter(|uid| *uid != u32::MAX),
         }
     }
+
+    /// False while somebody else has the seat, or nobody: one account's prompt has no business
+    /// with another's typing. Login programs belong to no account, and without logind there is
+    /// no telling, so then it is true.
+    pub(crate) fn may_listen(&self) -> bool {
+        let Some(uid) = self.login_uid else {
+            return true;
+        };
+        let seat = format!("/run/systemd/seats/{}", self.seat);
+        match value_of(&text_of(&seat), "ACTIVE_UID") {
+            Some(active) => active.parse() == Ok(uid),
+            // A console login is not registered with logind where pam_systemd is missing.
+            None => {
+                let console = fs::metadata(format!("/dev/{}", active_console()));
+                console.is_ok_and(|console| console.uid() == uid) || !Path::new(&seat).exists()
+            }
+        }
+    }
+}
+
+/// Such as `tty1`.
+pub(crate) fn active_console() -> String {
+    text_of("/sys/class/tty/tty0/active")
+}
+
+/// Empty if it cannot be read.
+pub(crate) fn text_of(path: &str) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap_or_default())
+        .trim()
+        .to_owned()
 }
 
 /// From the `KEY=value` lines that logind and udev keep under /run.

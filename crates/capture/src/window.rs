@@ -38,6 +38,10 @@ impl Window {
         self.events.push_back(event);
     }
 
+    pub fn clear(&mut self) {
+        self.events.clear();
+    }
+
     pub fn forget_until(&mut self, time: Micros) {
         self.horizon = self.horizon.max(time);
     }

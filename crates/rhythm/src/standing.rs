@@ -74,6 +74,11 @@ impl Standing {
         }
     }
 
+    /// Forgets a pause that is over, so that setting the clock back cannot revive it.
+    pub fn end_lapsed_pause(&mut self, now: UnixTime) {
+        self.pause.take_if(|(_, until)| *until <= now);
+    }
+
     /// Takes over a profile's maturity. A user who was relearning returns to their stage with it.
     pub fn follow(&mut self, maturity: &Maturity) {
         self.maturity.clone_from(maturity);

@@ -115,6 +115,7 @@ impl Inquiry {
         locked: &Locked,
         record: &mut Record,
     ) -> Result<(), Fault> {
+        record.standing.end_lapsed_pause(now());
         let urgent = record.standing.alerts.take_unsent(Cause::is_urgent);
         self.effects.extend(urgent.into_iter().map(Effect::Alert));
         let is_renamed = record.name != self.case.user.name;
