@@ -6,11 +6,13 @@ use std::ffi::{CStr, c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
+use ksd_auth::Outcome;
 use pam::constants::PamResultCode;
 use pam::module::PamHandle;
 
 use crate::arguments::Arguments;
 use crate::handle::Pam;
+use crate::outcome::{after_panic, result_code};
 
 const WIPED_STACK_BYTES: usize = 64 * 1024;
 
@@ -36,9 +38,9 @@ pub unsafe extern "C" fn pam_sm_authenticate(
     // SAFETY: each of the `argc` pointers is a C string that outlives this call.
     let word = |index| unsafe { CStr::from_ptr(*argv.add(index)) };
     let words: Vec<_> = (0..usize::try_from(argc).unwrap_or(0)).map(word).collect();
-    let code = behind_barrier(&mut Pam::new(handle), &Arguments::parse(&words));
+    let outcome = behind_barrier(&mut Pam::new(handle), &Arguments::parse(&words));
     zeroize::zeroize_stack::<WIPED_STACK_BYTES>();
-    code as c_int
+    result_code(outcome) as c_int
 }
 
 /// PAM requires it of every authentication module. There are no credentials to set.
@@ -54,8 +56,8 @@ pub extern "C" fn pam_sm_setcred(
 
 /// Not inlined, so that its frame is among those that are wiped.
 #[inline(never)]
-fn behind_barrier(pam: &mut Pam, arguments: &Arguments) -> PamResultCode {
+fn behind_barrier(pam: &mut Pam, arguments: &Arguments) -> Outcome {
     catch_unwind(AssertUnwindSafe(|| crate::authenticate(pam, arguments)))
-        .or_else(|_| catch_unwind(AssertUnwindSafe(|| crate::after_panic(pam, arguments))))
-        .unwrap_or_else(|_| crate::result_code(ksd_auth::Outcome::Refused))
+        .or_else(|_| catch_unwind(AssertUnwindSafe(|| after_panic(pam, arguments))))
+        .unwrap_or(Outcome::Refused)
 }

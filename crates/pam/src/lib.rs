@@ -5,9 +5,9 @@
 mod arguments;
 mod entry;
 mod handle;
+mod outcome;
 
 use ksd_auth::{Answer, Authentication, Fault, Outcome, Prompt, Question, Scope, Step};
-use pam::constants::PamResultCode;
 
 use crate::arguments::{Arguments, Role};
 use crate::handle::Pam;
@@ -17,31 +17,31 @@ use crate::handle::Pam;
 static ALLOCATOR: zeroizing_alloc::ZeroAlloc<std::alloc::System> =
     zeroizing_alloc::ZeroAlloc(std::alloc::System);
 
-fn authenticate(pam: &mut Pam, arguments: &Arguments) -> PamResultCode {
+fn authenticate(pam: &mut Pam, arguments: &Arguments) -> Outcome {
     match arguments.role {
         Some(Role::Capture) => capture(pam, arguments),
         // A line that cannot be understood may be the only one that stands in an impostor's way.
-        Some(Role::Verify) | None => result_code(verify(pam, arguments)),
+        Some(Role::Verify) | None => verify(pam, arguments),
     }
 }
 
 /// Asks for the password in pam_unix's place, and listens meanwhile.
-fn capture(pam: &mut Pam, arguments: &Arguments) -> PamResultCode {
+fn capture(pam: &mut Pam, arguments: &Arguments) -> Outcome {
     // Hosts retry on the same handle, and an earlier attempt's typing must not serve this one.
     pam.take_captured();
     let caller = pam.caller_asking_for_user();
     let Scope::Inside(case) = Scope::of(&caller, &arguments.places) else {
-        return PamResultCode::PAM_IGNORE;
+        return Outcome::NotEnrolled;
     };
     let prompt = Prompt::open(&case);
     match pam.ask_for_password() {
         Some(password) => {
             let answer = prompt.close(password).derive_key_ahead(&case);
             pam.keep_captured(caller, answer);
-            PamResultCode::PAM_IGNORE
+            Outcome::Passed
         }
         // Otherwise Ctrl-C or Ctrl-D would only lead to the next module's prompt.
-        None => PamResultCode::PAM_AUTH_ERR,
+        None => Outcome::Refused,
     }
 }
 
@@ -70,33 +70,5 @@ fn verify(pam: &mut Pam, arguments: &Arguments) -> Outcome {
         let prompt = authentication.open_prompt();
         let answer = pam.ask(label).map(|text| prompt.close(text));
         step = authentication.answer(answer);
-    }
-}
-
-/// After a panic: an enforced user is refused, and nobody else is.
-fn after_panic(pam: &mut Pam, arguments: &Arguments) -> PamResultCode {
-    let caller = pam.caller();
-    let is_refused = arguments.role != Some(Role::Capture)
-        && pam.password().is_some()
-        && match Scope::of(&caller, &arguments.places) {
-            Scope::Outside | Scope::Exempt(_) => false,
-            Scope::OutOfReach(_) => true,
-            Scope::Inside(case) => case.is_enforced(),
-        };
-    pam.log_fault(&Fault::Panic);
-    result_code(if is_refused {
-        Outcome::Refused
-    } else {
-        Outcome::Passed
-    })
-}
-
-/// Never PAM_SUCCESS: however the stack is written, this module grants nothing by itself.
-fn result_code(outcome: Outcome) -> PamResultCode {
-    match outcome {
-        Outcome::NotEnrolled | Outcome::OtherMeans | Outcome::Exempt | Outcome::Passed => {
-            PamResultCode::PAM_IGNORE
-        }
-        Outcome::Refused => PamResultCode::PAM_AUTH_ERR,
     }
 }
