@@ -1,0 +1,52 @@
+//! Ten thousand authentications in one process. It has a process to itself, to count in.
+
+use rig::{PASSWORD, Sandbox};
+
+const AUTHENTICATIONS: usize = 10_000;
+const WARM_UP: usize = 200;
+
+/// Resident kibibytes, threads and descriptors.
+fn census() -> [usize; 3] {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let field = |name| {
+        status
+            .lines()
+            .find_map(|line| {
+                line.strip_prefix(name)?
+                    .split_whitespace()
+                    .next()?
+                    .parse()
+                    .ok()
+            })
+            .unwrap()
+    };
+    [
+        field("VmRSS:"),
+        field("Threads:"),
+        std::fs::read_dir("/proc/self/fd").unwrap().count(),
+    ]
+}
+
+#[test]
+fn memory_threads_and_descriptors_stay_flat() {
+    let mut sandbox = Sandbox::inside("/dev/shm".as_ref());
+    sandbox.enrol(false);
+    // Every other prompt is abandoned, which takes the other way out of the module.
+    let authenticate = |n: usize| {
+        let answers: &[&str] = if n.is_multiple_of(2) {
+            &[PASSWORD]
+        } else {
+            &[]
+        };
+        assert_eq!(sandbox.authenticates(answers), !answers.is_empty());
+    };
+    (0..WARM_UP).for_each(authenticate);
+    let before = census();
+    (WARM_UP..AUTHENTICATIONS).for_each(authenticate);
+    let after = census();
+    println!(
+        "KiB, threads, descriptors: {before:?} after {WARM_UP}, and {after:?} after {AUTHENTICATIONS}"
+    );
+    assert_eq!(before[1..], after[1..]);
+    assert!(after[0] <= before[0] + 256);
+}

@@ -1,0 +1,16 @@
+//! Stories on a real kernel, with the real login, sudo, su and sshd, and the module that ships.
+//!
+//! The typists are simulated, except in `recorded`.
+
+mod admin;
+mod callers;
+mod faults;
+mod keyboards;
+mod logins;
+mod memory;
+mod passwords;
+mod recorded;
+mod remote;
+mod stacks;
+mod typing;
+mod users;
