@@ -1,10 +1,11 @@
 //! Recorded typings, whatever file they came from.
 
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
 
 use ksd_rhythm::key::Role;
 use ksd_rhythm::typing::Position;
-use ksd_rhythm::{Key, Keystroke, Typing};
+use ksd_rhythm::{Key, Keystroke, Micros, Typing};
 
 /// Subjects are left out of training in this many groups.
 pub const FOLDS: usize = 3;
@@ -68,13 +69,48 @@ impl Dataset {
             subjects: subjects.cloned().collect(),
         }
     }
+
+    /// For a set that was recorded without sessions: every so many typings count as one.
+    pub fn in_sessions_of(mut self, size: NonZeroUsize) -> Self {
+        for subject in &mut self.subjects {
+            for (index, typing) in subject.genuine.iter_mut().enumerate() {
+                typing.session = (index / size + 1).to_string();
+            }
+        }
+        self
+    }
+
+    /// A longer password than any that was recorded: each person's n-th typing here, and then
+    /// their n-th in `next`. Those who are not in both are dropped.
+    pub fn joined(mut self, next: Self) -> Self {
+        self.subjects.retain_mut(|subject| {
+            let same = next
+                .subjects
+                .iter()
+                .find(|s| s.number() == subject.number());
+            let endings = same.map_or(&[][..], |same| &same.genuine);
+            subject.genuine.truncate(endings.len());
+            for (typing, ending) in subject.genuine.iter_mut().zip(endings) {
+                typing.go_on_with(ending);
+            }
+            !subject.genuine.is_empty()
+        });
+        self
+    }
 }
 
 impl Subject {
-    /// The digits of the name decide, so that `S107a` and `S107e`, who are one person, stay together.
-    pub fn fold(&self) -> usize {
+    /// The digits of the name. `S107a` and `S107e` are one person, in two files.
+    pub fn number(&self) -> usize {
         let digits = self.name.chars().filter_map(|c| c.to_digit(10));
-        digits.sum::<u32>() as usize % FOLDS
+        digits.fold(0, |number: usize, digit| {
+            number.wrapping_mul(10).wrapping_add(digit as usize)
+        })
+    }
+
+    /// Dealt out in threes, because GREYC web has no account whose number three divides.
+    pub fn fold(&self) -> usize {
+        self.number() / 3 % FOLDS
     }
 }
 
@@ -88,6 +124,26 @@ impl Recording {
     /// The keystrokes that left a character, and Enter.
     pub fn positions(&self) -> Vec<Keystroke> {
         self.surviving().into_iter().map(|(s, _)| s).collect()
+    }
+
+    /// The step between the two is taken at the pace of the first.
+    fn go_on_with(&mut self, ending: &Self) {
+        let (Some(first), Some(last), Some(next)) = (
+            self.keystrokes.first(),
+            self.keystrokes.last(),
+            ending.keystrokes.first(),
+        ) else {
+            return;
+        };
+        let pace = last.down.micros_since(first.down) / self.keystrokes.len() as i64;
+        let delay = last.down.micros_since(next.down) + pace;
+        let later = |at: Micros| Micros(at.0 + delay);
+        self.keystrokes
+            .extend(ending.keystrokes.iter().map(|stroke| Keystroke {
+                key: stroke.key,
+                down: later(stroke.down),
+                up: stroke.up.map(later),
+            }));
     }
 
     /// Each with the keystroke before it, unless a correction came between them.

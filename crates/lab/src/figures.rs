@@ -87,6 +87,12 @@ pub fn summarise(outcomes: &[Outcome], resamples: usize) -> Result<Vec<Figure>> 
     Ok(values.enumerate().map(figure).collect())
 }
 
+/// NaN if there is no figure of that name.
+pub fn value(figures: &[Figure], name: &str) -> f64 {
+    let found = figures.iter().find(|figure| figure.name == name);
+    found.map_or(f64::NAN, |figure| figure.value)
+}
+
 struct Summary<'a> {
     outcomes: &'a [Outcome],
     pooled: Ranking,

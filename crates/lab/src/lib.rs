@@ -5,13 +5,18 @@
 
 #![forbid(unsafe_code)]
 
+pub mod calibration;
 pub mod cli;
 pub mod dataset;
 pub mod detector;
+pub mod experiment;
 pub mod figures;
 pub mod input;
 pub mod protocol;
 pub mod roc;
+#[cfg(feature = "train")]
+pub mod training;
+pub mod weights;
 
 pub use dataset::{Dataset, Recording, Subject};
 pub use detector::{Detector, Model};

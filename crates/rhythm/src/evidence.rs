@@ -2,18 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A try has to make up this share of what earlier ones fell short by. One typist's tries are much
+/// alike, so their ratios do not simply multiply.
+const SHARE_CARRIED: f32 = 0.5;
+
 /// A typing this far above the threshold passes whatever was typed before it.
-const CLEAR_MATCH_MARGIN: f32 = 1.5;
+const CLEAR_MATCH_MARGIN: f32 = 2.5;
 
 /// Thresholds, and the share of impostors who got in within five tries at each.
-const MEASURED: [(f32, f32); 7] = [
-    (-1.0, 0.1709),
-    (0.0, 0.1047),
-    (1.0, 0.0604),
-    (2.0, 0.0374),
-    (3.0, 0.0250),
-    (4.0, 0.0154),
-    (6.0, 0.0093),
+const MEASURED: [(f32, f32); 8] = [
+    (-2.0, 0.2555),
+    (-1.0, 0.1633),
+    (0.0, 0.0943),
+    (1.0, 0.0476),
+    (2.0, 0.0224),
+    (3.0, 0.0065),
+    (4.0, 0.0027),
+    (5.0, 0.0012),
 ];
 
 /// A threshold, named by what it promises.
@@ -30,15 +35,19 @@ pub enum Preset {
 impl Preset {
     pub fn threshold(self) -> f32 {
         match self {
-            Self::Balanced => 1.5,
-            Self::Strict => 5.5,
+            Self::Balanced => 1.0,
+            Self::Strict => 2.7,
         }
     }
 }
 
 /// Whether `latest` passes after the failed tries in `earlier`, oldest first.
 pub fn passes(earlier: &[f32], latest: f32, threshold: f32) -> bool {
-    earlier.iter().sum::<f32>() + latest >= threshold || latest >= threshold + CLEAR_MATCH_MARGIN
+    let shortfall: f32 = earlier
+        .iter()
+        .map(|score| (threshold - score).max(0.0))
+        .sum();
+    latest >= threshold + (SHARE_CARRIED * shortfall).min(CLEAR_MATCH_MARGIN)
 }
 
 /// The share of impostors who get in within five tries, on average over accounts.
@@ -76,6 +85,20 @@ mod tests {
                 "{preset:?}: {share}"
             );
         }
+    }
+
+    #[test]
+    fn a_miss_raises_the_bar_and_never_lowers_it() {
+        assert!(passes(&[], 1.0, 1.0));
+        assert!(!passes(&[0.9; 4], 0.9, 1.0));
+        assert!(!passes(&[-1.0], 1.9, 1.0) && passes(&[-1.0], 2.0, 1.0));
+        assert!(!passes(&[-1.0, 1.5], 1.9, 1.0));
+    }
+
+    #[test]
+    fn a_clear_match_passes_after_any_misses_and_a_score_that_is_no_number_never() {
+        assert!(passes(&[-30.0; 4], 1.0 + CLEAR_MATCH_MARGIN, 1.0));
+        assert!(!passes(&[], f32::NAN, 1.0));
     }
 
     #[test]

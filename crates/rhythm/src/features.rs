@@ -1,5 +1,7 @@
 //! The four timings at each position of a typing.
 
+use wide::f32x4;
+
 use crate::typing::{Position, Typing};
 
 pub const CHANNELS: usize = 4;
@@ -32,15 +34,37 @@ pub fn timings(typing: &Typing) -> impl Iterator<Item = Timings> {
     })
 }
 
+/// A position's four timings, each on a scale where people at large have mean 0 and deviation 1.
+///
+/// They fill one SIMD register, so the verifier treats all four for the price of one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Standardised {
+    /// Zero where absent.
+    pub values: f32x4,
+    /// One or zero.
+    pub present: f32x4,
+}
+
 impl Timings {
-    /// Each timing on a scale where people at large have mean 0 and deviation 1.
-    pub fn standardised(self) -> [Option<f32>; CHANNELS] {
-        [
-            self.dwell.map(|t| ((t + 0.03).ln() + 2.13) / 0.30),
-            self.down_down.map(|t| ((t + 0.02).ln() + 1.44) / 0.65),
-            self.flight.map(|t| ((t / 0.06).asinh() - 1.31) / 1.10),
-            self.up_up.map(|t| ((t / 0.06).asinh() - 1.96) / 0.73),
-        ]
+    pub(crate) fn standardised(self) -> Standardised {
+        const MEAN: f32x4 = f32x4::from_array([-2.13, -1.44, 1.31, 1.96]);
+        const DEVIATION: f32x4 = f32x4::from_array([0.30, 0.65, 1.10, 0.73]);
+        let all = [self.dwell, self.down_down, self.flight, self.up_up];
+        let present = f32x4::from_array(all.map(|timing| f32::from(timing.is_some())));
+        let [dwell, down_down, flight, up_up] = all.map(Option::unwrap_or_default);
+        // The last two can be negative. The logarithm of this is their inverse hyperbolic sine.
+        let unfolded = |seconds: f32| {
+            let ratio = seconds * (1.0 / 0.06);
+            ratio + (ratio * ratio + 1.0).sqrt()
+        };
+        let positive = [
+            dwell + 0.03,
+            down_down + 0.02,
+            unfolded(flight),
+            unfolded(up_up),
+        ];
+        let values = (f32x4::from_array(positive).ln() - MEAN) / DEVIATION * present;
+        Standardised { values, present }
     }
 }
 

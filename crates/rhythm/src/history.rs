@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::habit::{Habit, Update};
 use crate::time::Day;
 use crate::typing::Typing;
 
@@ -19,6 +20,7 @@ pub struct Entry {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
     entries: Vec<Entry>,
+    habit: Habit,
 }
 
 impl History {
@@ -27,11 +29,18 @@ impl History {
         &self.entries
     }
 
-    pub fn learn(&mut self, typing: Typing, day: Day) {
+    pub fn learn(&mut self, typing: Typing, day: Day) -> Update {
+        let update = self.habit.learn(&typing, &self.entries);
         self.entries.push(Entry { day, typing });
         if self.entries.len() > MAX_TYPINGS {
             self.entries.remove(self.least_missed());
         }
+        update
+    }
+
+    /// What learning `typing` would do to the habit.
+    pub fn update_for(&self, typing: &Typing) -> Update {
+        self.habit.clone().learn(typing, &self.entries)
     }
 
     /// The oldest typing of the oldest busy day, or else the oldest of all.

@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::{Entry, History};
 use crate::maturity::Maturity;
+use crate::replay;
 use crate::spelling::Spellings;
 use crate::time::Day;
 use crate::typing::Typing;
-use crate::{replay, verifier};
+use crate::verifier::{Template, Verifier};
 
 /// Past this many, the keyboard that was used longest ago is forgotten.
 pub const MAX_KEYBOARDS: usize = 6;
@@ -40,9 +41,19 @@ pub struct Profile {
     candidates: Vec<(Day, Sample)>,
     pub maturity: Maturity,
     pub spellings: Spellings,
+    #[serde(skip)]
+    verifier: Verifier,
 }
 
 impl Profile {
+    /// An empty profile with other weights than the shipped ones. They are not saved with it.
+    pub fn judged_by(verifier: Verifier) -> Self {
+        Self {
+            verifier,
+            ..Self::default()
+        }
+    }
+
     pub fn keyboards(&self) -> &[(Keyboard, History)] {
         &self.keyboards
     }
@@ -57,7 +68,7 @@ impl Profile {
         let own = self.keyboards.iter().find(|(k, _)| *k == sample.keyboard);
         let own = own.map_or(Vec::new(), |(_, history)| on_keys_of(history, probe));
         if own.len() >= SELF_SUFFICIENT_TYPINGS {
-            return Some(verifier::score(&own, probe));
+            return Some(self.score_against(&own, probe));
         }
         let mut reference = self.best_known(probe)?;
         reference.retain(|entry| !own.iter().any(|own| std::ptr::eq(*own, *entry)));
@@ -66,10 +77,7 @@ impl Profile {
             .last()
             .and_then(|e| probe.where_keys_agree(&e.typing));
         reference.extend(own);
-        Some(verifier::score(
-            &reference,
-            agreeing.as_ref().unwrap_or(probe),
-        ))
+        Some(self.score_against(&reference, agreeing.as_ref().unwrap_or(probe)))
     }
 
     pub fn is_replay(&self, typing: &Typing) -> bool {
@@ -107,13 +115,18 @@ impl Profile {
     pub fn adopt_candidates(&self, threshold: f32) -> Self {
         let mut adopted = Self {
             spellings: self.spellings.clone(),
-            ..Self::default()
+            ..Self::judged_by(self.verifier.clone())
         };
         for (day, sample) in &self.candidates {
             let passed = adopted.score(sample).is_some_and(|s| s >= threshold);
             adopted.learn(sample.clone(), *day, passed);
         }
         adopted
+    }
+
+    fn score_against(&self, entries: &[&Entry], probe: &Typing) -> f32 {
+        let typings: Vec<_> = entries.iter().map(|entry| &entry.typing).collect();
+        self.verifier.score(&Template::fit(&typings), probe)
     }
 
     /// The longest history on the probe's keys if that is long enough, else the longest on any.

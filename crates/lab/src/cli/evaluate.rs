@@ -1,29 +1,22 @@
 use std::io::Write;
-use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::ValueEnum;
-use clap::builder::PossibleValuesParser;
-use ksd_rhythm::Profile;
-use ksd_rhythm::evidence::Preset;
+use serde_json::Value;
 
+use super::data::Data;
 use super::output;
-use crate::protocol::record::Terms;
-use crate::protocol::{login, scoring, swap};
-use crate::{detector, figures, input};
+use crate::experiment::Experiment;
+use crate::figures;
 
-/// Runs a protocol on a data set, and prints its error rates with 95% confidence intervals.
+/// Runs a protocol on a data set, and prints its rates with 95% confidence intervals.
 #[derive(clap::Args)]
 pub struct Options {
-    /// A typing CSV, or a file in the CMU layout
-    data: PathBuf,
-    #[arg(long)]
-    protocol: Protocol,
-    #[arg(long, default_value = detector::DEFAULT, value_parser = PossibleValuesParser::new(detector::names()))]
-    detector: String,
-    #[arg(long, allow_negative_numbers = true)]
-    threshold: Option<f32>,
-    /// How often to resample the subjects for the intervals
+    #[command(flatten)]
+    data: Data,
+    #[command(flatten)]
+    experiment: Experiment,
+    /// How often to resample the subjects for the intervals; 0 leaves them out
     #[arg(long, default_value_t = 1000)]
     resamples: usize,
     /// Print one JSON object, with rates as fractions
@@ -31,44 +24,22 @@ pub struct Options {
     json: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Protocol {
-    Classic,
-    Daily,
-    Few,
-    Login,
-    Swap,
-}
-
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let dataset = input::dataset(&self.data)?;
-        let detector = detector::named(&self.detector)?;
-        ensure!(
-            self.detector == detector::DEFAULT
-                || !matches!(self.protocol, Protocol::Login | Protocol::Swap),
-            "this protocol runs the module's own decision, so it needs --detector default"
-        );
-        let terms = Terms {
-            blank: Profile::default(),
-            threshold: self.threshold.unwrap_or(Preset::default().threshold()),
-        };
-        let outcomes = match self.protocol {
-            Protocol::Classic => scoring::run(&dataset, &scoring::classic(&dataset), &*detector)?,
-            Protocol::Daily => scoring::run(&dataset, &scoring::daily(&dataset), &*detector)?,
-            Protocol::Few => scoring::run(&dataset, &scoring::few(&dataset), &*detector)?,
-            Protocol::Login => login::run(&dataset, &terms),
-            Protocol::Swap => swap::run(&dataset, &terms),
-        };
+        let outcomes = self.experiment.run(self.data.read()?)?;
         let figures = figures::summarise(&outcomes, self.resamples)?;
-        if self.json {
-            let mut object = output::json_object(&figures);
-            object.insert("subjects".into(), outcomes.len().into());
-            writeln!(out, "{}", serde_json::Value::from(object))?;
-        } else {
+        if !self.json {
             writeln!(out, "{} subjects", outcomes.len())?;
-            output::write_figures(out, &figures)?;
+            return Ok(output::write_figures(out, &figures)?);
         }
-        Ok(())
+        let protocol = self.experiment.protocol.to_possible_value();
+        let mut object = output::json_object(&figures);
+        object.insert(
+            "protocol".into(),
+            protocol.as_ref().map(|p| p.get_name()).into(),
+        );
+        object.insert("detector".into(), self.experiment.detector.into());
+        object.insert("subjects".into(), outcomes.len().into());
+        Ok(writeln!(out, "{}", Value::from(object))?)
     }
 }

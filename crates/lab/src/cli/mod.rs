@@ -1,8 +1,12 @@
 //! The command line. Each command has a file with its options and its `run`.
 
+mod calibrate;
+mod data;
 mod evaluate;
 mod output;
 mod score;
+#[cfg(feature = "train")]
+mod train;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -22,6 +26,9 @@ struct Cli {
 enum Command {
     Score(score::Options),
     Evaluate(evaluate::Options),
+    Calibrate(calibrate::Options),
+    #[cfg(feature = "train")]
+    Train(train::Options),
 }
 
 pub fn main() -> ExitCode {
@@ -41,5 +48,8 @@ fn run(command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::Score(options) => options.run(out),
         Command::Evaluate(options) => options.run(out),
+        Command::Calibrate(options) => options.run(out),
+        #[cfg(feature = "train")]
+        Command::Train(options) => options.run(out),
     }
 }

@@ -3,7 +3,6 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::builder::PossibleValuesParser;
 
 use super::output::text_cell;
 use crate::detector::{self, Enrolment};
@@ -12,7 +11,7 @@ use crate::input;
 /// Scores each probe against its own subject's model, as CSV. Higher is more like the owner.
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long, default_value = detector::DEFAULT, value_parser = PossibleValuesParser::new(detector::names()))]
+    #[arg(long, default_value = detector::DEFAULT, value_parser = detector::name_parser())]
     detector: String,
     /// The typings to build the models from. Rows with genuine=0 are left out
     #[arg(long, value_name = "FILE")]

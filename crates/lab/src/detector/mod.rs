@@ -5,6 +5,7 @@ pub mod shipped;
 pub mod vector;
 
 use anyhow::{Result, anyhow};
+use clap::builder::PossibleValuesParser;
 
 use crate::dataset::Recording;
 use distance::Distance;
@@ -51,6 +52,10 @@ pub trait Model {
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     DETECTORS.iter().map(|(name, _)| *name)
+}
+
+pub fn name_parser() -> PossibleValuesParser {
+    PossibleValuesParser::new(names())
 }
 
 pub fn named(name: &str) -> Result<Box<dyn Detector>> {

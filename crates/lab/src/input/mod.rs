@@ -25,6 +25,16 @@ pub fn dataset(path: &Path) -> Result<Dataset> {
     recordings(path).map(Dataset::new)
 }
 
+/// A public set by its file's name in the data directory. Several names are [`Dataset::joined`].
+pub fn public_set(directory: &Path, names: &[&str]) -> Result<Dataset> {
+    let read = |name| dataset(&directory.join(format!("{name}.csv")));
+    let parts = names.iter().map(read).collect::<Result<Vec<_>>>()?;
+    Ok(parts
+        .into_iter()
+        .reduce(Dataset::joined)
+        .unwrap_or_default())
+}
+
 /// In file order.
 pub fn recordings(path: &Path) -> Result<Vec<Recording>> {
     fs::read_to_string(path)

@@ -1,7 +1,50 @@
 //! Who is enrolled on what, and who then tries to get in.
 
 pub mod calendar;
-pub mod login;
+mod login;
 pub mod record;
 pub mod scoring;
-pub mod swap;
+mod swap;
+
+use anyhow::Result;
+
+use crate::dataset::Dataset;
+use crate::detector::Detector;
+use crate::figures::Outcome;
+use record::Terms;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Protocol {
+    /// 200 typings enrol and 200 test, against the first five of everybody else
+    Classic,
+    /// Each session tests a model of the sessions before it, at ten typings each
+    Daily,
+    /// Five typings enrol and the rest test
+    Few,
+    /// The module's decision under enforce, with five tries
+    Login,
+    /// The module's alerts under monitor, when another typist takes over
+    Swap,
+}
+
+impl Protocol {
+    /// Whether it runs the module's own decision, and so has no use for a detector.
+    pub fn runs_the_decision(self) -> bool {
+        !matches!(self, Self::Classic | Self::Daily | Self::Few)
+    }
+
+    pub fn run(
+        self,
+        data: &Dataset,
+        detector: &dyn Detector,
+        terms: &Terms,
+    ) -> Result<Vec<Outcome>> {
+        match self {
+            Self::Classic => scoring::run(data, &scoring::classic(data), detector),
+            Self::Daily => scoring::run(data, &scoring::daily(data), detector),
+            Self::Few => scoring::run(data, &scoring::few(data), detector),
+            Self::Login => Ok(login::run(data, terms)),
+            Self::Swap => Ok(swap::run(data, terms)),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The log-likelihood ratio of a typing: its owner against a stranger who knows the password.
+//!
+//! A [`Template`] sums up the owner's history. Against it, each position of a probe becomes a row
+//! of [`inputs`], and a few small [`network`]s turn those into the ratio. They were trained on other
+//! people's passwords, so all that they know of strangers holds for any password.
+
+pub mod inputs;
+pub mod network;
+mod template;
+
+use std::sync::{Arc, LazyLock};
+
+use crate::typing::Typing;
+use network::Network;
+pub use template::Template;
+
+/// Made by `ksd-lab train`. docs/model-card.md says from what.
+pub const SHIPPED_WEIGHTS: &[u8] = include_bytes!("shipped.weights");
+
+/// The default is the one that ships. The lab makes others, to test on subjects left out of training.
+#[derive(Clone)]
+pub struct Verifier {
+    networks: Arc<[Network]>,
+}
+
+opaque_debug!(Verifier);
+
+impl Default for Verifier {
+    fn default() -> Self {
+        static SHIPPED: LazyLock<Verifier> = LazyLock::new(|| {
+            Verifier::from_bytes(SHIPPED_WEIGHTS).expect("the shipped weights fit the network")
+        });
+        SHIPPED.clone()
+    }
+}
+
+impl Verifier {
+    /// `None` unless the bytes are the weights of one or more whole networks.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (networks @ [_, ..], []) = bytes.as_chunks() else {
+            return None;
+        };
+        let networks = networks.iter().map(Network::from_bytes).collect();
+        Some(Self { networks })
+    }
+
+    /// Higher is more like the owner, and zero is even odds.
+    pub fn score(&self, template: &Template, probe: &Typing) -> f32 {
+        let inputs = inputs::of(probe, template);
+        let scores = self.networks.iter().map(|network| network.score(&inputs));
+        scores.sum::<f32>() / self.networks.len() as f32
+    }
+}
