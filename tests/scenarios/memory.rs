@@ -31,7 +31,7 @@ fn found(memory: &[u8], patterns: &[Vec<u8>]) -> usize {
     patterns.iter().filter(occurs).count()
 }
 
-/// Its positions as they lie in memory, as they are encoded for sealing, and as the verifier has them.
+/// Its positions as they lie in memory, as they are encoded for sealing, and in seconds.
 fn traces_of(typing: &Typing) -> Vec<Vec<u8>> {
     let ticks = |seconds: Option<f32>| seconds.map_or(0, |s| (s * 1e4).round() as u16 + 1);
     let mut traces = Vec::new();
@@ -50,7 +50,7 @@ fn traces_of(typing: &Typing) -> Vec<Vec<u8>> {
         traces.push(postcard::to_extend(pair, Vec::new()).unwrap()[1..].to_vec());
     }
     let values = timings(typing)
-        .flat_map(|timings| timings.standardised())
+        .flat_map(|t| [t.dwell, t.down_down, t.flight, t.up_up])
         .flatten();
     traces.extend(values.map(|value| value.to_ne_bytes().to_vec()));
     traces
