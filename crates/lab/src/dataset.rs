@@ -151,16 +151,18 @@ impl Recording {
         let mut surviving = Vec::with_capacity(self.keystrokes.len());
         let mut previous = None;
         for &stroke in &self.keystrokes {
-            let role = stroke.key.role();
-            if role == Role::Backspace {
-                surviving.pop();
-                previous = None;
-            } else if role == Role::Enter {
-                let key = Key::ENTER;
-                surviving.push((Keystroke { key, ..stroke }, previous.replace(stroke)));
-            } else if role == Role::Character || stroke.key == Key::UNKNOWN {
-                surviving.push((stroke, previous.replace(stroke)));
-            }
+            let key = match stroke.key.role() {
+                Role::Enter => Key::ENTER,
+                Role::Character => stroke.key,
+                _ if stroke.key == Key::UNKNOWN => stroke.key,
+                Role::Modifier | Role::Control | Role::Lock => continue,
+                role @ (Role::Backspace | Role::Other) => {
+                    surviving.pop_if(|_| role == Role::Backspace);
+                    previous = None;
+                    continue;
+                }
+            };
+            surviving.push((Keystroke { key, ..stroke }, previous.replace(stroke)));
         }
         surviving
     }

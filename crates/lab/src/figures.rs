@@ -5,6 +5,9 @@ use fastrand::Rng;
 
 use crate::roc::{Ranking, Scores};
 
+pub const TOO_LITTLE_DATA: &str =
+    "no subject has enough typings, sessions and impostors for this protocol";
+
 const CONFIDENCE: f64 = 0.95;
 const RESAMPLING_SEED: u64 = 1;
 
@@ -59,12 +62,10 @@ impl Tally {
     }
 }
 
-/// The three error rates, then the protocol's own. With no `resamples` there are no intervals.
+/// The three error rates, where there are scores, then the protocol's own. With no `resamples` there are no intervals.
 pub fn summarise(outcomes: &[Outcome], resamples: usize) -> Result<Vec<Figure>> {
-    ensure!(
-        outcomes.iter().any(|outcome| outcome.scores.has_both()),
-        "no subject has enough typings, sessions and impostors for this protocol"
-    );
+    let says_anything = |o: &Outcome| o.scores.has_both() || !o.rates.is_empty();
+    ensure!(outcomes.iter().any(says_anything), TOO_LITTLE_DATA);
     let summary = Summary::new(outcomes);
     let mut rng = Rng::with_seed(RESAMPLING_SEED);
     let resample = |_| {
@@ -119,6 +120,9 @@ impl<'a> Summary<'a> {
             ("eer_one_threshold", curve.equal_error_rate()),
             ("frr_at_far_1", curve.false_rejects_at(0.01)),
         ];
+        if self.own_error_rates.iter().all(Option::is_none) {
+            values.clear();
+        }
         for (index, rate) in self.outcomes[0].rates.iter().enumerate() {
             let tallies = drawn().map(|i| self.outcomes[i].rates[index].tally);
             values.push((rate.name, pooled_share(tallies, rate.among)));

@@ -5,9 +5,11 @@
 
 #![forbid(unsafe_code)]
 
+pub mod breakdown;
 pub mod calibration;
 pub mod cli;
 pub mod dataset;
+pub mod det;
 pub mod detector;
 pub mod experiment;
 pub mod figures;

@@ -129,7 +129,7 @@ impl Sitting {
         };
         let earlier = account.standing.strikes.evidence();
         let passed = evidence::passes(&earlier, score, account.threshold());
-        let scored = account.note_score(score, passed);
+        let scored = account.note_score(&sample, score, passed);
         if passed {
             account.standing.strikes.forgive(self.id, account.now);
             self.learn_missed(account);
@@ -169,7 +169,7 @@ fn observe(account: &mut Account, stage: Stage, attempt: Attempt) -> Decision {
     if stage == Stage::Paused {
         return judged(Next::Pass, account.scored(score, passed));
     }
-    let scored = account.note_score(score, passed);
+    let scored = account.note_score(&sample, score, passed);
     if passed || !account.profile.maturity.is_reached() {
         account.learn(sample, scored);
     } else {
@@ -203,11 +203,14 @@ impl Account<'_> {
         }
     }
 
-    fn note_score(&mut self, score: f32, passed: bool) -> Scored {
+    fn note_score(&mut self, sample: &Sample, score: f32, passed: bool) -> Scored {
         let scored = self.scored(score, passed);
         self.standing.add_score(scored);
-        if self.profile.maturity.is_reached() && self.standing.watch.observe(score) {
-            self.raise(Cause::AnotherTypist);
+        if self.profile.maturity.is_reached() {
+            let update = self.profile.update_for(sample);
+            if self.standing.watch.suspects(score, update, self.now.day()) {
+                self.raise(Cause::AnotherTypist);
+            }
         }
         scored
     }
@@ -216,7 +219,11 @@ impl Account<'_> {
         if let Some(kept) = self.standing.scores.iter_mut().rfind(|s| **s == scored) {
             kept.learnt = true;
         }
-        self.profile.learn(sample, self.now.day(), scored.passed);
+        let was_mature = self.profile.maturity.is_reached();
+        let update = self.profile.learn(sample, self.now.day(), scored.passed);
+        if was_mature && self.standing.watch.is_strained(scored.score, update) {
+            self.raise(Cause::UpdateBeyondNorm);
+        }
         self.standing.follow(&self.profile.maturity);
     }
 

@@ -11,14 +11,14 @@ const CLEAR_MATCH_MARGIN: f32 = 2.5;
 
 /// Thresholds, and the share of impostors who got in within five tries at each.
 const MEASURED: [(f32, f32); 8] = [
-    (-2.0, 0.2555),
-    (-1.0, 0.1633),
-    (0.0, 0.0943),
-    (1.0, 0.0476),
-    (2.0, 0.0224),
-    (3.0, 0.0065),
-    (4.0, 0.0027),
-    (5.0, 0.0012),
+    (-2.0, 0.2719),
+    (-1.0, 0.1776),
+    (0.0, 0.1041),
+    (1.0, 0.0557),
+    (2.0, 0.0241),
+    (3.0, 0.0088),
+    (4.0, 0.0034),
+    (5.0, 0.0016),
 ];
 
 /// A threshold, named by what it promises.

@@ -19,6 +19,7 @@ macro_rules! opaque_debug {
 
 pub mod alert;
 pub mod decision;
+pub mod drift;
 pub mod evidence;
 pub mod features;
 mod fit;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::habit::Update;
 use crate::history::{Entry, History};
 use crate::maturity::Maturity;
 use crate::replay;
@@ -65,8 +66,8 @@ impl Profile {
     /// `None` while there is nothing to compare with.
     pub fn score(&self, sample: &Sample) -> Option<f32> {
         let probe = &sample.typing;
-        let own = self.keyboards.iter().find(|(k, _)| *k == sample.keyboard);
-        let own = own.map_or(Vec::new(), |(_, history)| on_keys_of(history, probe));
+        let own = self.history_of(&sample.keyboard);
+        let own = own.map_or(Vec::new(), |history| on_keys_of(history, probe));
         if own.len() >= SELF_SUFFICIENT_TYPINGS {
             return Some(self.score_against(&own, probe));
         }
@@ -85,14 +86,22 @@ impl Profile {
         stored.any(|entry| replay::is_replay(typing, &entry.typing))
     }
 
+    /// What learning `sample` would do to its keyboard's habit.
+    pub fn update_for(&self, sample: &Sample) -> Update {
+        let history = self.history_of(&sample.keyboard);
+        history.map_or_else(Update::default, |history| {
+            history.update_for(&sample.typing)
+        })
+    }
+
     /// `passed` says whether the typing would have passed alone.
-    pub fn learn(&mut self, sample: Sample, day: Day, passed: bool) {
+    pub fn learn(&mut self, sample: Sample, day: Day, passed: bool) -> Update {
         let known = self
             .keyboards
             .iter()
             .position(|(k, _)| *k == sample.keyboard);
         let mut history = known.map_or_else(History::default, |i| self.keyboards.remove(i).1);
-        history.learn(sample.typing, day);
+        let update = history.learn(sample.typing, day);
         if self.keyboards.len() == MAX_KEYBOARDS {
             self.keyboards.remove(0);
         }
@@ -102,6 +111,7 @@ impl Profile {
         if passed && !self.candidates.is_empty() {
             self.candidates.remove(0);
         }
+        update
     }
 
     pub fn add_candidate(&mut self, sample: Sample, day: Day) {
@@ -122,6 +132,11 @@ impl Profile {
             adopted.learn(sample.clone(), *day, passed);
         }
         adopted
+    }
+
+    fn history_of(&self, keyboard: &Keyboard) -> Option<&History> {
+        let found = self.keyboards.iter().find(|(known, _)| known == keyboard);
+        found.map(|(_, history)| history)
     }
 
     fn score_against(&self, entries: &[&Entry], probe: &Typing) -> f32 {

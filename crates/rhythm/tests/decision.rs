@@ -4,6 +4,7 @@ mod common;
 
 use common::User;
 use ksd_rhythm::alert::Cause;
+use ksd_rhythm::drift::is_drifting;
 use ksd_rhythm::strikes::TRIES;
 use ksd_rhythm::{Attempt, Decision, Finding, Next, Stage, UnixTime};
 
@@ -180,6 +181,24 @@ fn a_code_clears_the_strikes_and_vouches_for_what_was_typed() {
     sitting.vouch(&mut user.account());
     assert_eq!(user.standing.strikes.count(), 0);
     assert_eq!(user.typings_learnt(), 40 + TRIES);
+    assert!(user.was_alerted(Cause::UpdateBeyondNorm));
+}
+
+#[test]
+fn a_stranger_who_was_vouched_for_once_does_not_lock_the_owner_out() {
+    let mut user = User::enforced();
+    let mut sitting = user.sitting();
+    while user.impostor_tries(&mut sitting).next != Next::Code {}
+    sitting.vouch(&mut user.account());
+    assert_eq!(user.owner_logs_in().next, Next::Pass);
+}
+
+#[test]
+fn a_month_of_ordinary_days_raises_no_alert() {
+    let mut user = User::enforced();
+    (0..30).for_each(|_| user.ordinary_day());
+    assert_eq!(user.standing.alerts.all(), []);
+    assert!(!is_drifting(&user.standing, user.now));
 }
 
 #[test]

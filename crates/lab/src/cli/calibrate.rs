@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::output::percent;
+use super::output::{percent, write_table};
 use crate::calibration::{Calibration, RATES};
 use crate::experiment;
 
@@ -29,12 +29,19 @@ pub struct Options {
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let calibration = Calibration::new(&self.directory, &self.left_out)?;
-        let columns = |cells: [String; _]| cells.map(|cell| format!("{cell:>13}")).concat();
-        writeln!(out, "threshold{}", columns(RATES.map(str::to_owned)))?;
-        for threshold in self.thresholds {
-            let rates = calibration.at(threshold)?;
-            writeln!(out, "{threshold:9.2}{}", columns(rates.map(percent)))?;
-        }
-        Ok(())
+        let cells = |threshold: f32| {
+            let [impostor_in, first_try, fallback] = calibration.at(threshold)?.map(percent);
+            Ok([threshold.to_string(), impostor_in, first_try, fallback])
+        };
+        let rows = self
+            .thresholds
+            .into_iter()
+            .map(cells)
+            .collect::<Result<_>>()?;
+        Ok(write_table(
+            out,
+            ["threshold", RATES[0], RATES[1], RATES[2]],
+            rows,
+        )?)
     }
 }

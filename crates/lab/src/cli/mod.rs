@@ -1,10 +1,13 @@
 //! The command line. Each command has a file with its options and its `run`.
 
+mod breakdown;
 mod calibrate;
 mod data;
+mod det;
 mod evaluate;
 mod output;
 mod score;
+mod speed;
 #[cfg(feature = "train")]
 mod train;
 
@@ -26,6 +29,9 @@ struct Cli {
 enum Command {
     Score(score::Options),
     Evaluate(evaluate::Options),
+    Breakdown(breakdown::Options),
+    Det(det::Options),
+    Speed(speed::Options),
     Calibrate(calibrate::Options),
     #[cfg(feature = "train")]
     Train(train::Options),
@@ -48,6 +54,9 @@ fn run(command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::Score(options) => options.run(out),
         Command::Evaluate(options) => options.run(out),
+        Command::Breakdown(options) => options.run(out),
+        Command::Det(options) => options.run(out),
+        Command::Speed(options) => options.run(out),
         Command::Calibrate(options) => options.run(out),
         #[cfg(feature = "train")]
         Command::Train(options) => options.run(out),

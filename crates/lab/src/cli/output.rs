@@ -38,6 +38,21 @@ pub fn write_figures(out: &mut dyn Write, figures: &[Figure]) -> io::Result<()> 
     Ok(())
 }
 
+/// Each column is as wide as its widest cell, and set to the right.
+pub fn write_table<const N: usize>(
+    out: &mut dyn Write,
+    header: [&str; N],
+    mut rows: Vec<[String; N]>,
+) -> io::Result<()> {
+    rows.insert(0, header.map(str::to_owned));
+    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    for row in &rows {
+        let cells: [_; N] = std::array::from_fn(|c| format!("{:>1$}", row[c], width(c)));
+        writeln!(out, "{}", cells.join("  "))?;
+    }
+    Ok(())
+}
+
 pub fn percent(fraction: f64) -> String {
     match fraction.is_nan() {
         true => "none".to_owned(),

@@ -1,8 +1,8 @@
 //! A data set as days of ordinary use: ten typings a session, and the impostors of each.
 
-use ksd_rhythm::strikes::TRIES;
-
 use crate::dataset::{Dataset, Recording, Subject, sessions};
+use crate::figures::{Outcome, Rate};
+use crate::roc::Scores;
 
 pub const KEPT_PER_SESSION: usize = 10;
 
@@ -16,6 +16,17 @@ pub struct Diary<'a> {
     /// The end of the first session, when the password has been practised, and the start of
     /// each later one, when the hand is cold.
     pub days: Vec<Vec<&'a Recording>>,
+}
+
+impl Diary<'_> {
+    pub fn outcome(&self, scores: Scores, rates: Vec<Rate>) -> Outcome {
+        let subject = self.subject.name.clone();
+        Outcome {
+            subject,
+            scores,
+            rates,
+        }
+    }
 }
 
 impl<'a> Calendar<'a> {
@@ -43,10 +54,14 @@ impl<'a> Calendar<'a> {
         others.flat_map(|d| d.iter().take(first)).copied().collect()
     }
 
-    /// Each impostor's five tries.
-    pub fn impostor_runs(&self, diary: &Diary<'a>, day: usize) -> Vec<[&'a Recording; TRIES]> {
+    /// `N` typings in a row of each impostor.
+    pub fn impostor_runs<const N: usize>(
+        &self,
+        diary: &Diary<'a>,
+        day: usize,
+    ) -> Vec<[&'a Recording; N]> {
         if self.has_impostors {
-            return self.impostors(diary, day, TRIES).as_chunks().0.to_vec();
+            return self.impostors(diary, day, N).as_chunks().0.to_vec();
         }
         let others = self.others(diary, day);
         others.filter_map(|d| d.first_chunk()).copied().collect()

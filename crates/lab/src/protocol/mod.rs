@@ -2,7 +2,9 @@
 
 pub mod calendar;
 mod login;
+mod poison;
 pub mod record;
+mod replay;
 pub mod scoring;
 mod swap;
 
@@ -11,6 +13,7 @@ use anyhow::Result;
 use crate::dataset::Dataset;
 use crate::detector::Detector;
 use crate::figures::Outcome;
+use calendar::{Calendar, Diary};
 use record::Terms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -25,6 +28,12 @@ pub enum Protocol {
     Login,
     /// The module's alerts under monitor, when another typist takes over
     Swap,
+    /// What an impostor gains by having got in once
+    Takeover,
+    /// A slow walk from the owner's rhythm to an impostor's
+    Walk,
+    /// Owners taken for replays, and replays caught
+    Replay,
 }
 
 impl Protocol {
@@ -43,8 +52,21 @@ impl Protocol {
             Self::Classic => scoring::run(data, &scoring::classic(data), detector),
             Self::Daily => scoring::run(data, &scoring::daily(data), detector),
             Self::Few => scoring::run(data, &scoring::few(data), detector),
-            Self::Login => Ok(login::run(data, terms)),
-            Self::Swap => Ok(swap::run(data, terms)),
+            Self::Login => Ok(each_account(data, terms, login::live)),
+            Self::Swap => Ok(each_account(data, terms, swap::live)),
+            Self::Takeover => Ok(each_account(data, terms, poison::takeover)),
+            Self::Walk => Ok(each_account(data, terms, poison::walk)),
+            Self::Replay => Ok(data.subjects.iter().map(replay::live).collect()),
         }
     }
+}
+
+fn each_account<'a>(
+    data: &'a Dataset,
+    terms: &Terms,
+    live: fn(&Calendar<'a>, &Diary<'a>, &Terms) -> Option<Outcome>,
+) -> Vec<Outcome> {
+    let calendar = Calendar::new(data);
+    let diaries = calendar.accounts.iter();
+    diaries.filter_map(|d| live(&calendar, d, terms)).collect()
 }

@@ -2,8 +2,10 @@
 
 use ksd_rhythm::alert::Cause;
 use ksd_rhythm::decision::Account;
+use ksd_rhythm::maturity::OUT_OF;
 use ksd_rhythm::strikes::SittingId;
-use ksd_rhythm::{Attempt, Decision, Next, Profile, Sitting, Standing, UnixTime};
+use ksd_rhythm::time::Day;
+use ksd_rhythm::{Attempt, Decision, Next, Profile, Sample, Sitting, Standing, UnixTime};
 
 use super::calendar::Diary;
 use crate::dataset::{Recording, usual_length};
@@ -31,11 +33,14 @@ pub struct Record {
     length: usize,
 }
 
-/// How one login went.
+/// One authentication, and how it has gone so far.
 pub struct Login {
-    /// `Retype` if the typings ran out.
+    sitting: Sitting,
+    /// `Retype` while it is not over.
     pub end: Next,
     pub tries: Vec<Decision>,
+    /// Every one that arose, even if the hourly limit would have held it back.
+    pub alerts: Vec<Cause>,
 }
 
 impl Record {
@@ -53,47 +58,97 @@ impl Record {
         for (day, typings) in first_days.iter().enumerate() {
             record.begin_day(day);
             for typing in typings {
-                if let Some(sample) = shipped::sample(typing, record.length) {
-                    record.next_login().enrol(sample);
+                if let Some(sample) = record.sample(typing) {
+                    record.account().enrol(sample);
                 }
             }
         }
         Some(record)
     }
 
+    pub fn enforced(mut self) -> Self {
+        self.standing.enforced = true;
+        self
+    }
+
+    /// Under monitor, as the protocol demands, whether or not the first days were enough.
+    pub fn matured(mut self) -> Self {
+        for day in 0..OUT_OF {
+            self.profile.maturity.record(Day(day), true);
+        }
+        self.standing.follow(&self.profile.maturity);
+        self
+    }
+
     pub fn begin_day(&mut self, day: usize) {
         self.now = UnixTime(day as u64 * UnixTime::DAY);
     }
 
+    pub fn sample(&self, typing: &Recording) -> Option<Sample> {
+        shipped::sample(typing, self.length)
+    }
+
+    /// Uses up a day's typings as the owner's logins and their retypes.
+    pub fn owner_day(&mut self, mut typings: &[&Recording]) -> Vec<Login> {
+        let mut logins = Vec::new();
+        loop {
+            let mut after = self.clone();
+            let login = after.log_in(typings, true);
+            if login.end == Next::Retype {
+                // The recording ended, not the owner's patience: this login never happened.
+                return logins;
+            }
+            *self = after;
+            typings = &typings[login.tries.len()..];
+            logins.push(login);
+        }
+    }
+
     /// Types until the module lets the typist in or asks for a code, which only the owner has.
     pub fn log_in(&mut self, typings: &[&Recording], has_code: bool) -> Login {
-        let length = self.length;
-        let mut account = self.next_login();
-        let mut sitting = Sitting::new(SittingId(account.now.0));
-        let (mut end, mut tries) = (Next::Retype, Vec::new());
+        let mut login = self.sit_down();
         for typing in typings {
-            let attempt = shipped::sample(typing, length).map_or(Attempt::Mistyped, Attempt::Typed);
-            let decision = sitting.decide(&mut account, attempt);
-            tries.push(decision);
-            end = decision.next;
-            if end != Next::Retype {
+            if self.type_in(&mut login, typing) != Next::Retype {
                 break;
             }
         }
-        if end == Next::Code && has_code {
-            sitting.vouch(&mut account);
+        if login.end == Next::Code && has_code {
+            login.sitting.vouch(&mut self.account());
+            self.hand_alerts_to(&mut login);
         }
-        Login { end, tries }
+        login
     }
 
-    /// Types once, and says whether that raised an alert with this cause.
-    pub fn alerts(&self, cause: Cause) -> u32 {
-        let all = self.standing.alerts.all().iter();
-        all.filter(|a| a.cause == cause).map(|a| a.count).sum()
-    }
-
-    fn next_login(&mut self) -> Account<'_> {
+    pub fn sit_down(&mut self) -> Login {
         self.now = self.now.plus(SECONDS_BETWEEN_LOGINS);
+        Login {
+            sitting: Sitting::new(SittingId(self.now.0)),
+            end: Next::Retype,
+            tries: Vec::new(),
+            alerts: Vec::new(),
+        }
+    }
+
+    /// A typing of another length than the password counts as a typo.
+    pub fn type_in(&mut self, login: &mut Login, typing: &Recording) -> Next {
+        let attempt = self
+            .sample(typing)
+            .map_or(Attempt::Mistyped, Attempt::Typed);
+        let decision = login.sitting.decide(&mut self.account(), attempt);
+        login.tries.push(decision);
+        login.end = decision.next;
+        self.hand_alerts_to(login);
+        decision.next
+    }
+
+    fn hand_alerts_to(&mut self, login: &mut Login) {
+        let alerts = std::mem::take(&mut self.standing.alerts);
+        login
+            .alerts
+            .extend(alerts.all().iter().map(|alert| alert.cause));
+    }
+
+    fn account(&mut self) -> Account<'_> {
         Account {
             standing: &mut self.standing,
             profile: &mut self.profile,

@@ -75,7 +75,7 @@ impl Corpus {
 
 fn keep_usable(subject: &mut Subject) -> bool {
     let length = usual_length(&subject.genuine);
-    let is_usual = |typing: &Recording| Some(typing.positions().len()) == length;
+    let is_usual = |typing: &Recording| Some(typing.keystrokes.len()) == length;
     subject.genuine.retain(is_usual);
     subject.impostors.retain(is_usual);
     subject.genuine.len() >= FEWEST_TYPINGS

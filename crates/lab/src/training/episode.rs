@@ -18,7 +18,11 @@ pub const PROBES: usize = 2 * PROBES_PER_SIDE;
 const PROBE_WINDOW: usize = 15;
 
 /// In a long recording without sessions, up to this many typings are skipped to stand for a night.
-const LONGEST_NIGHT: usize = 60;
+const LONGEST_NIGHT: f64 = 200.0;
+
+/// A thief has rarely practised, so this share of impostors' typings are among their first few.
+const NOVICES: f64 = 0.4;
+const NOVICE_TYPINGS: usize = 8;
 
 pub struct Episode {
     /// Oldest first.
@@ -84,7 +88,7 @@ fn draw_past_and_future<'a>(
     let size = wanted.min(MAX_TYPINGS).min(cut);
     let (mut reach, mut night) = (size, 0);
     if is_one_long_sitting {
-        night = rng.usize(..LONGEST_NIGHT).min(total - cut - 2);
+        night = ((LONGEST_NIGHT * rng.f64().powi(2)) as usize).min(total - cut - 2);
         reach = if rng.bool() { cut.min(3 * size) } else { size };
     }
     // Runs of ten, spread over the reach, as a history holds a few typings of each day.
@@ -99,9 +103,12 @@ fn draw_past_and_future<'a>(
 
 fn draw_impostor<'a>(dataset: &'a Dataset, account: usize, rng: &mut Rng) -> &'a Recording {
     let subjects = &dataset.subjects;
-    let mut typings = &subjects[account].impostors;
+    let mut typings = &subjects[account].impostors[..];
     if typings.is_empty() {
         typings = &subjects[(account + rng.usize(1..subjects.len())) % subjects.len()].genuine;
+        if rng.f64() < NOVICES {
+            typings = &typings[..typings.len().min(NOVICE_TYPINGS)];
+        }
     }
     &typings[rng.usize(..typings.len())]
 }

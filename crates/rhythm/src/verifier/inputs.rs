@@ -8,8 +8,8 @@ use super::template::{Column, Mean, Template, tempo, within};
 use crate::features::{CHANNELS, Standardised, Timings, timings};
 use crate::typing::Typing;
 
-const OF_POSITION: usize = 19;
-const OF_TYPING: usize = 2;
+const OF_POSITION: usize = 21;
+const OF_TYPING: usize = 4;
 
 pub const INPUTS: usize = (OF_POSITION + OF_TYPING) * CHANNELS;
 
@@ -22,18 +22,10 @@ pub fn of(probe: &Typing, template: &Template) -> Vec<Inputs> {
     for (column, seen) in &mut probe {
         seen.present *= column.known;
     }
-    let tempo = tempo(probe.iter().copied());
-    let mut level = Mean::EMPTY;
-    (probe.iter()).for_each(|(_, seen)| level.add(seen.values, seen.present));
-    let timings_seen: f32 = probe.iter().map(|(_, s)| s.present.reduce_add()).sum();
-    let history_size = (template.weights.len() as f32).ln() - 3.0;
-    let length = (timings_seen.max(2.0) / CHANNELS as f32).ln() - 2.3;
-    let of_typing: [f32x4; OF_TYPING] = [
-        softened(tempo / template.tempo_scale),
-        f32x4::from_array([history_size, length, 0.0, 0.0]),
-    ];
+    let whole = Whole::of(&probe);
+    let of_typing = of_typing(&probe, &whole, template);
     let inputs = |&(column, seen): &(&Column, Standardised)| {
-        let own = of_position(column, seen, &template.weights, tempo, level.value());
+        let own = of_position(column, seen, &whole, &template.weights);
         std::array::from_fn(|index| match own.get(index) {
             Some(input) => *input * seen.present,
             None => of_typing[index - OF_POSITION],
@@ -42,17 +34,73 @@ pub fn of(probe: &Typing, template: &Template) -> Vec<Inputs> {
     probe.iter().map(inputs).collect()
 }
 
-/// `tempo` is the probe's against its owner's usual, and `level` against people at large.
+/// Of the timings that the template knows, the share that the probe does not have.
+pub(super) fn share_lacking(probe: &[Inputs], template: &Template) -> f32 {
+    let seen: f32x4 = probe.iter().map(|[present, ..]| present).sum();
+    let known: f32x4 = template.columns.iter().map(|column| column.known).sum();
+    1.0 - seen.reduce_add() / known.reduce_add().max(1.0)
+}
+
+/// How fast a probe is as a whole. What is left without it is the probe's melody.
+struct Whole {
+    /// Against its owner's usual.
+    tempo: f32x4,
+    /// Against people at large.
+    level: f32x4,
+    owners_level: f32x4,
+}
+
+impl Whole {
+    fn of(probe: &[(&Column, Standardised)]) -> Self {
+        let [mut level, mut owners_level] = [Mean::EMPTY; 2];
+        for (column, seen) in probe {
+            level.add(seen.values, seen.present);
+            owners_level.add(column.centre, seen.present);
+        }
+        Self {
+            tempo: tempo(probe.iter().copied()),
+            level: level.value(),
+            owners_level: owners_level.value(),
+        }
+    }
+}
+
+fn of_typing(
+    probe: &[(&Column, Standardised)],
+    whole: &Whole,
+    template: &Template,
+) -> [f32x4; OF_TYPING] {
+    let (mut shared, mut timings_seen) = (f32x4::ZERO, 0.0);
+    let [mut spread, mut owners_spread] = [f32x4::splat(0.1); 2];
+    for (column, seen) in probe {
+        let melody = (seen.values - whole.level) * seen.present;
+        let owners_melody = (column.centre - whole.owners_level) * seen.present;
+        shared += melody * owners_melody;
+        spread += melody * melody;
+        owners_spread += owners_melody * owners_melody;
+        timings_seen += seen.present.reduce_add();
+    }
+    let correlation = shared / (spread * owners_spread).sqrt();
+    let history_size = (template.weights.len() as f32).ln() - 3.0;
+    let length = (f32::max(timings_seen, 2.0) / CHANNELS as f32).ln() - 2.3;
+    [
+        softened(whole.tempo / template.tempo_scale),
+        correlation * 2.0 - 1.0,
+        softened((spread / owners_spread).ln() * 1.5),
+        f32x4::from_array([history_size, length, 0.0, 0.0]),
+    ]
+}
+
 fn of_position(
     column: &Column,
     seen: Standardised,
+    whole: &Whole,
     weights: &[f32],
-    tempo: f32x4,
-    level: f32x4,
 ) -> [f32x4; OF_POSITION] {
     let value = seen.values;
     let offset = (value - column.centre) / column.scale;
-    let steady_offset = (value - column.centre - tempo) / column.steady_scale;
+    let steady_offset = (value - column.centre - whole.tempo) / column.steady_scale;
+    let (melody, owners_melody) = (value - whole.level, column.centre - whole.owners_level);
     let log_scale = column.scale.ln();
     let [narrow, wide, ageless, rank] = among_the_past(column, value, weights);
     [
@@ -60,9 +108,12 @@ fn of_position(
         f32x4::ONE,
         value,
         log_student(value) + 0.5,
-        (value - level).abs(),
+        melody.abs(),
+        // A key that is hard for the owner is hard for a stranger too, in part.
+        (log_student((melody - owners_melody * 0.5) * 1.5) + 0.7) * 0.7,
         // The owner.
         column.centre,
+        owners_melody,
         (log_scale + 1.0) * 2.0,
         column.recent,
         column.lasting * 2.0,

@@ -17,6 +17,11 @@ pub use template::Template;
 /// Made by `ksd-lab train`. docs/model-card.md says from what.
 pub const SHIPPED_WEIGHTS: &[u8] = include_bytes!("shipped.weights");
 
+/// An owner's typo or type-ahead loses some timings. But an impostor could hide behind a pause or a
+/// correction at every key, so lacking more than this share of them counts against a typing.
+const FAIRLY_LACKING: f32 = 0.25;
+const WITHHOLDING_COST: f32 = 8.0;
+
 /// The default is the one that ships. The lab makes others, to test on subjects left out of training.
 #[derive(Clone)]
 pub struct Verifier {
@@ -48,6 +53,7 @@ impl Verifier {
     pub fn score(&self, template: &Template, probe: &Typing) -> f32 {
         let inputs = inputs::of(probe, template);
         let scores = self.networks.iter().map(|network| network.score(&inputs));
-        scores.sum::<f32>() / self.networks.len() as f32
+        let withheld = (inputs::share_lacking(&inputs, template) - FAIRLY_LACKING).max(0.0);
+        scores.sum::<f32>() / self.networks.len() as f32 - WITHHOLDING_COST * withheld
     }
 }
