@@ -3,6 +3,8 @@
 use std::fs;
 use std::process::{Child, Command, Stdio};
 
+use nix::sys::termios::{FlushArg, tcflush};
+
 use crate::{Guest, Hand, Script, eventually, sh};
 
 const COLUMNS: usize = 80;
@@ -40,6 +42,8 @@ impl<'a> Console<'a> {
         console.clear();
         console.transcript.clear();
         let tty = format!("/dev/tty{number}");
+        // Keys that an earlier scenario left unread.
+        tcflush(fs::File::open(&tty).unwrap(), FlushArg::TCIFLUSH).unwrap();
         let script = format!(
             "chvt {number}; exec <{tty} >{tty} 2>&1; stty sane iutf8; exec setsid -c sh -c \"$0\""
         );

@@ -23,7 +23,7 @@ fn a_user_served_by_sssd_is_enrolled_and_enforced_like_any_other() {
 fn a_renamed_user_keeps_profile_and_enforcement() {
     let guest = Guest::fresh();
     let mut owner = guest.owner().enforced();
-    sh("usermod -l renamed owner");
+    sh("usermod -l renamed owner; groupmod -n renamed owner");
     owner.name = "renamed".into();
     let newcomer = guest.user("owner", "Another password");
     guest.admin("remove owner");

@@ -9,6 +9,7 @@ use ksd_auth::log::keyboard_label;
 use ksd_auth::now;
 use ksd_auth::record::Record;
 use ksd_rhythm::Profile;
+use ksd_rhythm::habit::{self, FigureRow};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::plot::{Plot, Point};
@@ -23,10 +24,7 @@ const STYLE: &str = include_str!("report/style.css");
 pub fn run(machine: &Machine, name: &str, file: &Path, with_password: bool) -> Result<Reply> {
     let user = machine.user(name)?;
     let record = user.record()?;
-    let threshold = record
-        .standing
-        .threshold
-        .unwrap_or(machine.config()?.preset.threshold());
+    let threshold = record.standing.threshold.unwrap_or(machine.config()?.preset.threshold());
     let profile = match with_password {
         true => Some(Terminal::open()?.open_profile(&user)?.0.profile),
         false => None,
@@ -73,12 +71,7 @@ fn scores(record: &Record, threshold: f32) -> Markup {
         is_bad: !scored.passed,
         label: format!("{}: {:.1}", local_time(scored.at), scored.score),
     });
-    let plot = Plot {
-        points: points.collect(),
-        threshold: Some(threshold),
-        width: 840.0,
-        shows_scale: true,
-    };
+    let plot = Plot { points: points.collect(), threshold: Some(threshold), width: 840.0, shows_scale: true };
     html! {
         h2 { "Scores" }
         @if let (Some(first), Some(last)) = (scores.first(), scores.last()) {
@@ -112,6 +105,36 @@ fn alert_list(record: &Record) -> Markup {
     }
 }
 
+/// The page is not sealed, so these curves have no scale: it would give timings away.
 fn habits(profile: &Profile) -> Markup {
-    html! { p { (profile.candidates()) " candidate typings." } }
+    type Panel = (&'static str, fn(&FigureRow) -> f32);
+    let panels: [Panel; 6] = [
+        ("Mean", |row| row.mean),
+        ("Variance", |row| row.variance),
+        ("Skewness", |row| row.skewness),
+        ("Kurtosis", |row| row.kurtosis),
+        ("Slope of the kurtosis", |row| row.kurtosis_slope),
+        ("Prediction error", |row| row.prediction_error),
+    ];
+    let plot = |rows: &[FigureRow], value: fn(&FigureRow) -> f32| {
+        let point = |(number, row)| Point { x: number as f32, y: value(row), is_bad: false, label: String::new() };
+        Plot { points: (1..).zip(rows).map(point).collect(), threshold: None, width: 270.0, shows_scale: false }
+    };
+    html! {
+        h2 { "How the password became a habit" }
+        p {
+            "The moments of the time between keys, by typing number, after Figure 4 of Jenkins et al. (2011). "
+            "A kurtosis that levels off is their sign of muscle memory. Each curve fills its own frame, "
+            "so that the page gives no timing away. None of this says anything about health."
+        }
+        @for (keyboard, history) in profile.keyboards() {
+            @let rows = habit::figure(history);
+            h3 { (keyboard_label(keyboard)) }
+            div class="panels" {
+                @for (title, value) in panels {
+                    figure { figcaption { (title) } (plot(&rows, value).draw()) }
+                }
+            }
+        }
+    }
 }
