@@ -68,6 +68,12 @@ fn the_cmu_layout_gives_keys_and_times() {
         parse(&format!("{HEADER}{same}")).unwrap()
     );
     assert!(error(&CMU.replace("0.09", "-0.09")).starts_with("line 2: h.five"));
+    for misplaced in [
+        CMU.replace("H.five", "H.six"),
+        CMU.replace("H.Return", "note"),
+    ] {
+        assert!(error(&misplaced).contains("is out of place"));
+    }
 }
 
 #[test]

@@ -9,7 +9,8 @@ const SHARE_CARRIED: f32 = 0.5;
 /// A typing this far above the threshold passes whatever was typed before it.
 const CLEAR_MATCH_MARGIN: f32 = 2.5;
 
-/// Thresholds, and the share of impostors who got in within five tries at each.
+/// Thresholds, and the share of impostors who got in within five tries at each. They are what
+/// `ksd-lab calibrate` prints, and change with the weights and with [`passes`].
 const MEASURED: [(f32, f32); 8] = [
     (-2.0, 0.2719),
     (-1.0, 0.1776),
@@ -35,8 +36,8 @@ pub enum Preset {
 impl Preset {
     pub fn threshold(self) -> f32 {
         match self {
-            Self::Balanced => 1.0,
-            Self::Strict => 2.7,
+            Self::Balanced => 1.2,
+            Self::Strict => 2.9,
         }
     }
 }

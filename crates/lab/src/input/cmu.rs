@@ -42,23 +42,37 @@ fn read(mut table: Table) -> Result<Vec<Recording>> {
     Ok(recordings)
 }
 
-/// A password may repeat a key, so a latency is found by its place between two holds.
+/// The order of the columns is the order of the keys, and a password may repeat a key.
 fn key_columns(table: &Table) -> Result<Vec<KeyColumns>> {
-    let mut keys: Vec<KeyColumns> = Vec::new();
-    let mut down_down = None;
-    for (column, name) in table.header().iter().enumerate() {
-        if name.starts_with("dd.") {
-            down_down = Some(column);
-        } else if let Some(key) = name.strip_prefix("h.") {
-            if keys.is_empty() != down_down.is_none() {
-                return Err(table.error(format!("H and DD columns do not alternate at {name}")));
-            }
-            keys.push(KeyColumns {
-                key: key_called(key),
-                hold: column,
-                down_down: down_down.take(),
-            });
+    let header = table.header();
+    let is_timing = |&column: &usize| ["h.", "dd."].iter().any(|p| header[column].starts_with(p));
+    let timings: Vec<_> = (0..header.len()).filter(is_timing).collect();
+    let out_of_order = |column: usize| {
+        let name = &header[column];
+        table.error(format!(
+            "{name} is out of place: the columns must run H.a, DD.a.b, H.b and so on"
+        ))
+    };
+    let mut keys = Vec::new();
+    let mut previous: Option<(&str, usize)> = None;
+    for pair in timings.chunks(2) {
+        let key = header[pair[0]]
+            .strip_prefix("h.")
+            .ok_or_else(|| out_of_order(pair[0]))?;
+        if let Some((before, column)) = previous
+            && header[column] != format!("dd.{before}.{key}")
+        {
+            return Err(out_of_order(column));
         }
+        keys.push(KeyColumns {
+            key: key_called(key),
+            hold: pair[0],
+            down_down: previous.map(|(_, column)| column),
+        });
+        previous = pair.get(1).map(|&column| (key, column));
+    }
+    if let Some((_, column)) = previous {
+        return Err(out_of_order(column));
     }
     if keys.is_empty() {
         return Err(table.error("the header has no hold column, such as H.t"));

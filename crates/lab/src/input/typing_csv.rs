@@ -93,8 +93,8 @@ impl Columns {
             return Ok(true);
         };
         match row.text(column) {
-            "1" => Ok(true),
-            "0" => Ok(false),
+            "1" | "1.0" => Ok(true),
+            "0" | "0.0" => Ok(false),
             word if word.eq_ignore_ascii_case("true") => Ok(true),
             word if word.eq_ignore_ascii_case("false") => Ok(false),
             _ => Err(row.bad_cell(column, "1 or 0")),

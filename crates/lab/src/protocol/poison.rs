@@ -85,7 +85,7 @@ fn lead(record: &mut Record, first_day: usize, from: &[&Recording], to: &[&Recor
     let mut pairs = (0..).map(|n| (from[n % from.len()], to[(n + n / from.len()) % to.len()]));
     for step in 0..WALK_LOGINS {
         if step % KEPT_PER_SESSION == 0 {
-            is_noticed |= is_drifting(&record.standing, record.now);
+            is_noticed |= step > 0 && is_drifting(&record.standing, record.now);
             record.begin_day(first_day + step / KEPT_PER_SESSION);
         }
         let share = (step + 1) as f64 / (WALK_LOGINS + 1) as f64;
