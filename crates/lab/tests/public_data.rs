@@ -126,7 +126,7 @@ fn owners_are_hardly_ever_taken_for_replays() {
             .assert("owner_taken_for_replay", ..0.02)
             .assert("owner_at_16_ms_with_six_characters", ..0.05)
             .assert("uinput_replay_caught", 99.9..)
-            .assert("usb_replay_caught", 99.0..);
+            .assert("usb_replay_caught", 98.0..);
     });
 }
 

@@ -220,8 +220,12 @@ impl Account<'_> {
             kept.learnt = true;
         }
         let was_mature = self.profile.maturity.is_reached();
+        let as_before = self
+            .profile
+            .score_as_before(&sample)
+            .unwrap_or(scored.score);
         let update = self.profile.learn(sample, self.now.day(), scored.passed);
-        if was_mature && self.standing.watch.is_strained(scored.score, update) {
+        if was_mature && self.standing.watch.is_strained(as_before, update) {
             self.raise(Cause::UpdateBeyondNorm);
         }
         self.standing.follow(&self.profile.maturity);

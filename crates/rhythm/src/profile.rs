@@ -18,6 +18,9 @@ pub const MAX_CANDIDATES: usize = 20;
 /// With fewer typings than this, a keyboard's history is filled up from the best known one.
 const SELF_SUFFICIENT_TYPINGS: usize = 10;
 
+/// Whoever leads a profile away has written its latest typings himself. This many are distrusted.
+const RECENT_TYPINGS: usize = 30;
+
 /// A model of keyboard. Two of the same model share a history.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Keyboard {
@@ -79,6 +82,14 @@ impl Profile {
             .and_then(|e| probe.where_keys_agree(&e.typing));
         reference.extend(own);
         Some(self.score_against(&reference, agreeing.as_ref().unwrap_or(probe)))
+    }
+
+    /// The score that `sample` would have had some days of typing ago, if the history goes back so far.
+    pub fn score_as_before(&self, sample: &Sample) -> Option<f32> {
+        let mut entries = on_keys_of(self.history_of(&sample.keyboard)?, &sample.typing);
+        entries.truncate(entries.len().saturating_sub(RECENT_TYPINGS));
+        (entries.len() >= SELF_SUFFICIENT_TYPINGS)
+            .then(|| self.score_against(&entries, &sample.typing))
     }
 
     pub fn is_replay(&self, typing: &Typing) -> bool {

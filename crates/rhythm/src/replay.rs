@@ -19,7 +19,7 @@ pub fn is_replay(probe: &Typing, stored: &Typing) -> bool {
 /// The root mean square of the gaps, in seconds. The more timings, the less likely a near repeat is
 /// by chance. From eight characters on it covers the jitter of a replay over USB.
 fn tolerance(timings: usize) -> f32 {
-    (0.001 + 0.000_75 * (timings - FEWEST_TIMINGS) as f32).min(0.006)
+    (0.001 + 0.000_75 * (timings - FEWEST_TIMINGS) as f32).min(0.004_5)
 }
 
 #[cfg(test)]
@@ -47,6 +47,6 @@ mod tests {
         assert!(!is_caught(5, 0));
         assert!(is_caught(6, 100) && !is_caught(6, 4000));
         assert!(is_caught(8, 4000) && !is_caught(8, 8000));
-        assert!(is_caught(11, 8000) && !is_caught(11, 12_000));
+        assert!(is_caught(11, 6000) && !is_caught(11, 8000));
     }
 }

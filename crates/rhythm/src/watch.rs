@@ -31,11 +31,13 @@ const OWNER_IS_BACK: f32 = 3.0;
 /// In deviations. One wild typing counts for no more than this.
 const LARGEST_UPDATE: f32 = 4.0;
 
-/// Strain is a cumulative sum (Page, 1954) of updates beyond an allowance. The allowance grows
-/// with the score: an odd typing that is clearly the owner's all the same is no cause for concern.
-const DOUBTFUL_SCORE: f32 = 2.75;
+/// Strain is a cumulative sum (Page, 1954) of updates beyond an allowance. The allowance grows with
+/// the score, for an odd typing that is clearly the owner's is no cause for concern. Below the
+/// doubtful score it is negative, so that small steps in one direction add up too.
+const DOUBTFUL_SCORE: f32 = 0.75;
 const ALLOWANCE_PER_SCORE: f32 = 0.4;
-const STRAIN_LIMIT: f32 = 10.0;
+const LEAST_ALLOWANCE: f32 = -1.2;
+const STRAIN_LIMIT: f32 = 16.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Watch {
@@ -72,8 +74,10 @@ impl Watch {
     }
 
     /// True when the typings that were learnt have kept changing the habit by more than its norm.
+    ///
+    /// `score` is against the profile as it was some days of typing ago.
     pub fn is_strained(&mut self, score: f32, update: Update) -> bool {
-        let allowance = ALLOWANCE_PER_SCORE * (score - DOUBTFUL_SCORE).max(0.0);
+        let allowance = (ALLOWANCE_PER_SCORE * (score - DOUBTFUL_SCORE)).max(LEAST_ALLOWANCE);
         self.strain = (self.strain + size(update) - allowance).max(0.0);
         let is_strained = self.strain > STRAIN_LIMIT;
         if is_strained {
@@ -134,7 +138,7 @@ mod tests {
             let mut watch = Watch::default();
             (0..100).position(|_| watch.is_strained(score, wild))
         };
-        assert!(first_alert(1.0).is_some_and(|at| (1..4).contains(&at)));
+        assert!(first_alert(1.0).is_some_and(|at| (2..6).contains(&at)));
         assert_eq!(first_alert(13.0), None);
     }
 }

@@ -54,6 +54,7 @@ impl Options {
                 profile.is_replay(&probe.typing),
                 profile.score(probe),
                 profile.update_for(probe),
+                profile.score_as_before(probe),
             ));
             profile.clone().learn(probe.clone(), Day::default(), true)
         };
