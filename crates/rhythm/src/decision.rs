@@ -6,6 +6,7 @@ use crate::profile::{Profile, Sample};
 use crate::standing::{Scored, Stage, Standing};
 use crate::strikes::SittingId;
 use crate::time::UnixTime;
+use crate::verifier::EVEN_ODDS;
 
 /// One answer to a prompt, after the right password has been given at least once.
 #[derive(Clone, Debug)]
@@ -170,7 +171,9 @@ fn observe(account: &mut Account, stage: Stage, attempt: Attempt) -> Decision {
         return judged(Next::Pass, account.scored(score, passed));
     }
     let scored = account.note_score(&sample, score, passed);
-    if passed || !account.profile.maturity.is_reached() {
+    // No retype can clear up a near miss here. Unless those that are likelier the owner's than not
+    // are learnt, the profile falls behind its owner and takes them for another typist.
+    if passed || score >= EVEN_ODDS || !account.profile.maturity.is_reached() {
         account.learn(sample, scored);
     } else {
         account.profile.add_candidate(sample, account.now.day());

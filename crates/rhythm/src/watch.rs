@@ -16,13 +16,13 @@ const WORST_LIKENESS: f32 = -5.0;
 
 /// For an owner who scores as usual, an alert takes a mean likeness below the first, and none above
 /// the second.
-const SUSPECT_MEAN: f32 = -2.1;
-const SUSPECT_BEST: f32 = 0.9;
+const SUSPECT_MEAN: f32 = -1.5;
+const SUSPECT_BEST: f32 = 1.5;
 
 /// What owners at large score. Those limits follow a user's own level by a share of the difference.
 const USUAL_LIKENESS: f32 = 4.0;
 const OWN_STANDARD: f32 = 0.4;
-const OWN_LEVEL_GAIN: f32 = 0.3;
+const OWN_LEVEL_GAIN: f32 = 0.15;
 const LOWEST_OWN_LEVEL: f32 = -2.0;
 
 /// A score this high shows that the owner is back.

@@ -53,6 +53,15 @@ fn under_monitor_an_impostor_passes_unlearnt_and_is_reported_within_three_logins
 }
 
 #[test]
+fn a_near_miss_is_learnt_under_monitor_but_not_under_enforce() {
+    for (mut user, learnt) in [(User::monitored(), 41), (User::enforced(), 40)] {
+        user.standing.threshold = Some(100.0);
+        assert_eq!(user.owner_logs_in().finding, Finding::Mismatch);
+        assert_eq!(user.typings_learnt(), learnt);
+    }
+}
+
+#[test]
 fn under_monitor_one_bad_typing_raises_no_alert() {
     let mut user = User::monitored();
     user.impostor_logs_in();

@@ -17,6 +17,9 @@ pub use template::Template;
 /// Made by `ksd-lab train`. docs/model-card.md says from what.
 pub const SHIPPED_WEIGHTS: &[u8] = include_bytes!("shipped.weights");
 
+/// The score of a typing that is as likely a stranger's as the owner's.
+pub const EVEN_ODDS: f32 = 0.0;
+
 /// An owner's typo or type-ahead loses some timings. But an impostor could hide behind a pause or a
 /// correction at every key, so lacking more than this share of them counts against a typing.
 const FAIRLY_LACKING: f32 = 0.25;
@@ -49,7 +52,7 @@ impl Verifier {
         Some(Self { networks })
     }
 
-    /// Higher is more like the owner, and zero is even odds.
+    /// Higher is more like the owner.
     pub fn score(&self, template: &Template, probe: &Typing) -> f32 {
         let inputs = inputs::of(probe, template);
         let scores = self.networks.iter().map(|network| network.score(&inputs));
