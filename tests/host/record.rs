@@ -7,7 +7,9 @@ use ksd_auth::codes::Codes;
 use ksd_auth::envelope::decode;
 use ksd_auth::record::Record;
 use ksd_auth::seal::Sealed;
-use rig::{ACCOUNT, Hand, PASSWORD, Sandbox, Script, seed, typed_try};
+use ksd_rhythm::UnixTime;
+use ksd_rhythm::alert::Cause;
+use rig::{ACCOUNT, Hand, PASSWORD, Sandbox, Script, seed, sh, stored_profile, typed_try};
 
 fn bytes_of(sandbox: &Sandbox) -> [Vec<u8>; 3] {
     let store = sandbox.store();
@@ -83,5 +85,66 @@ fn the_profile_shows_no_structure_and_is_sealed_afresh_each_time() {
     assert!(
         unchanged.max(zeros) < after.len() / 128,
         "{unchanged} {zeros}"
+    );
+}
+
+/// These files were written by the first release, from simulated typing. They are never to change.
+#[test]
+fn a_record_of_format_1_opens_whole() {
+    let sandbox = Sandbox::new();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/format-1");
+    let directory = sandbox.store().path_of::<Record>().with_file_name("");
+    let (fixture, directory) = (fixture.display(), directory.display());
+    sh(&format!(
+        "umask 077; mkdir -p '{directory}'; cd '{fixture}'; cp standing profile codes '{directory}'"
+    ));
+
+    let record = sandbox.record();
+    let standing = &record.standing;
+    assert_eq!(
+        (record.name.as_str(), standing.enforced, standing.threshold),
+        (ACCOUNT, true, Some(1.25))
+    );
+    assert_eq!(
+        (standing.strikes.count(), standing.strikes.evidence().len()),
+        (2, 2)
+    );
+    assert_eq!(
+        (standing.scores.len(), standing.maturity.is_reached()),
+        (45, true)
+    );
+    assert_eq!(standing.pause, Some((UnixTime(100), UnixTime(200))));
+    assert_eq!(record.alerts()[0].cause, Cause::AnotherTypist);
+
+    let profile = stored_profile(&sandbox.store(), PASSWORD);
+    let histories = profile
+        .keyboards()
+        .iter()
+        .map(|(k, h)| (k.name.as_str(), h.entries().len()));
+    assert_eq!(
+        Vec::from_iter(histories),
+        [("Laptop keyboard", 40), ("Dock", 1)]
+    );
+    assert_eq!(
+        (profile.candidates(), profile.spellings.known().len()),
+        (3, 1)
+    );
+    let last = &profile.keyboards()[0].1.entries()[39].typing;
+    let holds = last.positions().iter().filter_map(|p| p.dwell.seconds());
+    assert_eq!((holds.sum::<f32>() * 1e4).round(), 14189.0);
+
+    let codes: Codes = sandbox.store().require().unwrap();
+    assert_eq!(
+        (codes.phone_secret().as_str(), codes.recovery_codes_left()),
+        ("QYHNPVUOKMP4NY3ED3TIXFV6ZDX3LUKP", 9)
+    );
+    assert!(!sandbox.authenticates(&[PASSWORD, "bpca-azms-7vz2"]));
+    assert!(sandbox.authenticates(&[PASSWORD, "kdqk-j08r-t482"]));
+
+    sandbox.admin_json("remove nobody");
+    sandbox.admin_json(&format!("import nobody {fixture}/export"));
+    assert_eq!(
+        stored_profile(&sandbox.store(), PASSWORD).keyboards().len(),
+        2
     );
 }

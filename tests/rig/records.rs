@@ -2,7 +2,7 @@
 
 use ksd_auth::codes::Codes;
 use ksd_auth::record::Record;
-use ksd_auth::seal::{SealKey, Sealed};
+use ksd_auth::seal::SealKey;
 use ksd_auth::store::Store;
 use ksd_auth::{Opened, Secret, now};
 use ksd_rhythm::evidence::Preset;
@@ -28,7 +28,7 @@ pub fn seed(
     enforced: bool,
 ) -> Seeded {
     let locked = store.lock().unwrap();
-    let key = SealKey::derive(&Secret::new(password.as_bytes()), None).unwrap();
+    let key = SealKey::for_profile_in(store, &Secret::new(password.as_bytes())).unwrap();
     locked.save(&Record::new(name, now())).unwrap();
     let mut opened = Opened::load(store, &key)
         .unwrap()
@@ -80,8 +80,7 @@ pub fn recording_of(script: &Script) -> Recording {
 }
 
 pub fn stored_profile(store: &Store, password: &str) -> Profile {
-    let salt = store.require::<Sealed>().unwrap().salt;
-    let key = SealKey::derive(&Secret::new(password.as_bytes()), Some(salt)).unwrap();
+    let key = SealKey::for_profile_in(store, &Secret::new(password.as_bytes())).unwrap();
     let opened = Opened::load(store, &key).unwrap().ok();
     opened.expect("the password opens the profile").profile
 }

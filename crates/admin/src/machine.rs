@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use ksd_auth::config::Config;
 use ksd_auth::log::{Line, Priority};
 use ksd_auth::record::Record;
-use ksd_auth::seal::{SealKey, Sealed};
+use ksd_auth::seal::SealKey;
 use ksd_auth::store::{Locked, Store};
 use ksd_auth::{Places, Secret, User};
 use syslog::{Facility, Formatter3164};
@@ -128,9 +128,8 @@ impl Subject {
 
     pub fn key(&self, password: &Secret) -> Result<SealKey> {
         let name = &self.name;
-        let sealed = (self.store.load::<Sealed>()).with_context(|| {
+        SealKey::for_profile_in(&self.store, password).with_context(|| {
             format!("{name}'s profile is unusable (`ksd-admin relearn {name}` starts anew)")
-        })?;
-        Ok(SealKey::derive(password, sealed.map(|sealed| sealed.salt))?)
+        })
     }
 }

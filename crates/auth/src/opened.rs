@@ -5,7 +5,7 @@ use ksd_rhythm::{Profile, UnixTime};
 
 use crate::Fault;
 use crate::record::Record;
-use crate::seal::{SealKey, Sealed, Slot};
+use crate::seal::{Salt, SealKey, Sealed, Slot};
 use crate::store::{Locked, Store};
 
 pub struct Opened {
@@ -90,6 +90,10 @@ impl Opened {
 }
 
 impl Unopened {
+    pub(crate) fn salt(&self) -> Option<Salt> {
+        self.sealed.as_ref().map(|sealed| sealed.salt)
+    }
+
     pub fn has_other_password(&self) -> bool {
         self.sealed.is_some()
     }

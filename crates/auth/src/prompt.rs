@@ -3,7 +3,7 @@
 use ksd_capture::{Background, Listener, Stopped};
 use ksd_rhythm::Recording;
 
-use crate::seal::{SealKey, Sealed};
+use crate::seal::SealKey;
 use crate::{Case, Fault, Secret};
 
 /// A prompt that is about to be shown. Dropping it abandons the prompt.
@@ -67,7 +67,7 @@ impl Answer {
     /// Starts on the profile's key, so that this runs beside pam_unix's own hash.
     pub fn derive_key_ahead(mut self, case: &Case) -> Self {
         let (password, store) = (self.text.clone(), case.store.clone());
-        let derive = move || SealKey::derive(&password, store.load::<Sealed>()?.map(|s| s.salt));
+        let derive = move || SealKey::for_profile_in(&store, &password);
         self.key = Background::spawn(derive).ok();
         self
     }

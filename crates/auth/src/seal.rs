@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 
 use crate::envelope::Enveloped;
 use crate::secret::random;
-use crate::store::Stored;
+use crate::store::{Store, Stored};
 use crate::{Fault, Secret};
 
 /// Part of the format. A guess costs more memory than against Debian's yescrypt, which takes 16 MiB.
@@ -31,7 +31,7 @@ pub struct SealKey {
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sealed {
-    pub salt: Salt,
+    pub(crate) salt: Salt,
     pub(crate) current: Slot,
     /// The profile under the password before. A password that does not open a profile may be
     /// a wrong one that another module let through, so the profile is kept until the new matures.
@@ -51,11 +51,16 @@ impl Enveloped for Sealed {
 
 impl Stored for Sealed {
     const FILE_NAME: &str = "profile";
+    const MAY_WAIT_UNDER_RUN: bool = false;
 }
 
 impl SealKey {
-    /// Takes tens of milliseconds. With no salt, it makes a new one.
-    pub fn derive(password: &Secret, salt: Option<Salt>) -> Result<Self, Fault> {
+    /// Takes tens of milliseconds. Where there is no profile yet, it is the key for a new one.
+    pub fn for_profile_in(store: &Store, password: &Secret) -> Result<Self, Fault> {
+        Self::derive(password, store.load::<Sealed>()?.map(|sealed| sealed.salt))
+    }
+
+    pub(crate) fn derive(password: &Secret, salt: Option<Salt>) -> Result<Self, Fault> {
         let salt = salt.map_or_else(random, Ok)?;
         let mut key = Box::new(Zeroizing::new([0; 32]));
         Params::new(MEMORY_KIB, PASSES, 1, None)
@@ -65,7 +70,7 @@ impl SealKey {
         Ok(Self { salt, key })
     }
 
-    pub fn salt(&self) -> Salt {
+    pub(crate) fn salt(&self) -> Salt {
         self.salt
     }
 

@@ -17,6 +17,8 @@ const DRAFT_PREFIX: &str = "draft-";
 
 pub trait Stored: Enveloped {
     const FILE_NAME: &str;
+    /// Whether a later copy of it can be under /run.
+    const MAY_WAIT_UNDER_RUN: bool = true;
 }
 
 #[derive(Clone, Debug)]
@@ -151,6 +153,7 @@ impl Locked<'_> {
 
     /// Quick, and lasts until the next boot or the next [`Self::save`].
     pub fn save_until_reboot<T: Stored>(&self, content: &T) -> Result<(), Fault> {
+        const { assert!(T::MAY_WAIT_UNDER_RUN) };
         self.replace(&self.runtime(), content)
     }
 
@@ -209,6 +212,9 @@ impl Locked<'_> {
     }
 
     fn generation<T: Stored>(&self) -> u64 {
+        if !T::MAY_WAIT_UNDER_RUN {
+            return 0;
+        }
         let of = |directory: PathBuf| {
             let path = directory.join(T::FILE_NAME);
             let bytes = files::read(&path, Links::Refuse).ok()??;

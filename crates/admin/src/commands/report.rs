@@ -24,7 +24,10 @@ const STYLE: &str = include_str!("report/style.css");
 pub fn run(machine: &Machine, name: &str, file: &Path, with_password: bool) -> Result<Reply> {
     let user = machine.user(name)?;
     let record = user.record()?;
-    let threshold = record.standing.threshold.unwrap_or(machine.config()?.preset.threshold());
+    let threshold = record
+        .standing
+        .threshold
+        .unwrap_or(machine.config()?.preset.threshold());
     let profile = match with_password {
         true => Some(Terminal::open()?.open_profile(&user)?.0.profile),
         false => None,
@@ -71,7 +74,12 @@ fn scores(record: &Record, threshold: f32) -> Markup {
         is_bad: !scored.passed,
         label: format!("{}: {:.1}", local_time(scored.at), scored.score),
     });
-    let plot = Plot { points: points.collect(), threshold: Some(threshold), width: 840.0, shows_scale: true };
+    let plot = Plot {
+        points: points.collect(),
+        threshold: Some(threshold),
+        width: 840.0,
+        shows_scale: true,
+    };
     html! {
         h2 { "Scores" }
         @if let (Some(first), Some(last)) = (scores.first(), scores.last()) {
@@ -117,8 +125,18 @@ fn habits(profile: &Profile) -> Markup {
         ("Prediction error", |row| row.prediction_error),
     ];
     let plot = |rows: &[FigureRow], value: fn(&FigureRow) -> f32| {
-        let point = |(number, row)| Point { x: number as f32, y: value(row), is_bad: false, label: String::new() };
-        Plot { points: (1..).zip(rows).map(point).collect(), threshold: None, width: 270.0, shows_scale: false }
+        let point = |(number, row)| Point {
+            x: number as f32,
+            y: value(row),
+            is_bad: false,
+            label: String::new(),
+        };
+        Plot {
+            points: (1..).zip(rows).map(point).collect(),
+            threshold: None,
+            width: 270.0,
+            shows_scale: false,
+        }
     };
     html! {
         h2 { "How the password became a habit" }

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use ksd_auth::config::Config;
 use ksd_auth::log::{Line, Priority};
+use ksd_auth::now;
 use ksd_auth::record::Record;
 use ksd_auth::seal::Sealed;
 use ksd_auth::store::Store;
-use ksd_auth::now;
 use ksd_rhythm::alert::Cause;
 use ksd_rhythm::{UnixTime, drift};
 use serde_json::json;
@@ -35,10 +35,20 @@ pub fn run(machine: &Machine) -> Result<Reply> {
         }
     }
     let Tally { sent, expired } = tally;
-    let summary = format!("Records reviewed: {}. Alerts sent: {sent}. Profiles expired: {expired}.", stores.len());
+    let summary = format!(
+        "Records reviewed: {}. Alerts sent: {sent}. Profiles expired: {expired}.",
+        stores.len()
+    );
     let json = json!({ "changed": sent + expired > 0, "reviewed": stores.len(), "sent": sent, "expired": expired, "faults": faults });
-    let exit = if faults.is_empty() { Exit::Done } else { Exit::Failed };
-    Ok(Reply { exit, ..Reply::new(format!("{summary}\n{}", faults.join("\n")), json) })
+    let exit = if faults.is_empty() {
+        Exit::Done
+    } else {
+        Exit::Failed
+    };
+    Ok(Reply {
+        exit,
+        ..Reply::new(format!("{summary}\n{}", faults.join("\n")), json)
+    })
 }
 
 fn review(machine: &Machine, config: &Config, store: &Store, tally: &mut Tally) -> Result<()> {

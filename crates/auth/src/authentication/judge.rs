@@ -7,7 +7,7 @@ use super::{Effect, Inquiry, Outcome, Question, Step, Verdict};
 use crate::codes::Codes;
 use crate::log::keyboard_label;
 use crate::record::Record;
-use crate::seal::{SealKey, Sealed};
+use crate::seal::SealKey;
 use crate::store::{Locked, Store};
 use crate::{Answer, Fault, Notice, Opened, Unopened, now};
 
@@ -24,7 +24,7 @@ impl Inquiry {
             locked.save(&Record::new(&self.case.user.name, now))?;
             self.effects.push(Effect::Change("enrolled"));
         }
-        let (mut opened, is_new) = match Opened::load(&locked, self.key()?)? {
+        let (mut opened, is_new) = match self.open(&locked)? {
             Ok(opened) => (opened, false),
             Err(unopened) if unopened.record.standing.stage(now) == Stage::Paused => {
                 return Ok(verdict(
@@ -86,17 +86,24 @@ impl Inquiry {
         })
     }
 
-    /// The slow derivation comes before the lock, unless the profile was replaced meanwhile.
+    /// The slow derivation comes before the lock.
     pub(super) fn lock_with_key<'a>(&mut self, store: &'a Store) -> Result<Locked<'a>, Fault> {
-        let salt = || Ok::<_, Fault>(store.load::<Sealed>()?.map(|sealed| sealed.salt));
         if self.key.is_none() {
-            self.key = Some(SealKey::derive(&self.password, salt()?)?);
+            self.key = Some(SealKey::for_profile_in(store, &self.password)?);
         }
-        let locked = store.lock()?;
-        if let Some(salt) = salt()?.filter(|salt| self.key().is_ok_and(|key| key.salt() != *salt)) {
-            self.key = Some(SealKey::derive(&self.password, Some(salt))?);
+        store.lock()
+    }
+
+    pub(super) fn open(&mut self, locked: &Locked) -> Result<Result<Opened, Unopened>, Fault> {
+        let key = self.key()?;
+        match Opened::load(locked, key)? {
+            // The profile was created or replaced since the key was derived.
+            Err(unopened) if unopened.salt().is_some_and(|salt| salt != key.salt()) => {
+                let key = SealKey::derive(&self.password, unopened.salt())?;
+                Opened::load(locked, self.key.insert(key))
+            }
+            loaded => Ok(loaded),
         }
-        Ok(locked)
     }
 
     pub(super) fn key(&self) -> Result<&SealKey, Fault> {

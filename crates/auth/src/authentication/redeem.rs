@@ -4,7 +4,7 @@ use ksd_rhythm::{Attempt, Stage};
 
 use super::{Effect, Inquiry, Outcome, Step, Verdict};
 use crate::codes::{Code, Codes, Redeemed};
-use crate::{Answer, Fault, Notice, Opened, now};
+use crate::{Answer, Fault, Notice, now};
 
 const CODES_PER_SITTING: usize = 3;
 
@@ -66,7 +66,7 @@ impl Inquiry {
         let store = self.case.store.clone();
         let locked = self.lock_with_key(&store)?;
         let (now, threshold) = (now(), self.case.config.preset.threshold());
-        let mut opened = match Opened::load(&locked, self.key()?)? {
+        let mut opened = match self.open(&locked)? {
             Ok(mut opened) => {
                 let others = opened
                     .record
