@@ -12,10 +12,14 @@ CARGO_TARGET_DIR ?= target
 RELEASE := $(CARGO_TARGET_DIR)/release
 BUILT := $(RELEASE)/libpam_ksd.so $(RELEASE)/ksd-admin
 # Runs what cargo has built inside the guest, instead of on this machine.
-IN_GUEST := --config 'target."cfg(all())".runner="$(CURDIR)/tests/guest/run"' -p ksd-tests --features guest
+IN_GUEST := --config 'target."cfg(all())".runner="$(CURDIR)/tests/guest/run"'
+GUEST_TESTS := cargo test --locked --no-fail-fast $(IN_GUEST) --workspace --features ksd-tests/guest
+LINTERS := $(abspath $(CARGO_TARGET_DIR))/linters
+PEERS := $(CARGO_TARGET_DIR)/peers
+CMU := $(or $(KSD_DATA),../shared/data)/DSL-StrongPasswordData.csv
 export CARGO_TARGET_DIR
 
-.PHONY: all install uninstall deb rpm package demo test test-host test-guest lint bench
+.PHONY: all install uninstall deb rpm package demo test test-host test-guest test-usb lint bench bench-module bench-peers
 
 all:
 	cargo build --release --locked -p ksd-pam -p ksd-admin
@@ -56,6 +60,8 @@ fill = sed 's|@SBINDIR@|$(SBINDIR)|' $(1)
 # The config and the records in /var/lib/ksd stay.
 uninstall:
 	test -n "$(DESTDIR)" || test ! -x "$(SBINDIR)/ksd-admin" || "$(SBINDIR)/ksd-admin" disable
+	@! grep -ls '^[^#]*pam_ksd' "$(DESTDIR)"/etc/pam.d/* | grep -v '[.]pam-old$$' \
+		|| { echo "Those stacks still have the module, so it stays. Run ksd-admin disable." >&2; exit 1; }
 	cd "$(DESTDIR)/" && rm -rf $(addprefix .,$(PAMDIR)/pam_ksd.so $(SBINDIR)/ksd-admin \
 		$(DATADIR)/man/man8/pam_ksd.8 $(DATADIR)/man/man8/ksd-admin.8 $(DATADIR)/man/man5/ksd-config.5 \
 		$(DATADIR)/doc/ksd /etc/pam.d/ksd-admin $(DATADIR)/bash-completion/completions/ksd-admin \
@@ -74,22 +80,43 @@ rpm: all
 package: deb rpm
 
 demo: deb
-	$(if $(DATA),KSD_REPLAY="$(abspath $(DATA))") cargo run --locked $(IN_GUEST) --bin demo
+	$(if $(DATA),KSD_REPLAY="$(abspath $(DATA))") cargo run --locked $(IN_GUEST) -p ksd-tests --features guest --bin demo
 
-test: test-host test-guest
+# The USB keyboard is played in real time, so it has the machine to itself.
+test: deb
+	$(MAKE) -j2 --output-sync --assume-old=all --assume-old=deb test-host test-guest
+	$(MAKE) --assume-old=deb test-usb
 
 test-host: all
 	cargo test --locked --workspace -- --show-output
 
 test-guest: deb
-	cargo test --locked --no-fail-fast $(IN_GUEST) --test scenarios --test usb --test package -- $(ONLY)
+	$(GUEST_TESTS) --test scenarios --test package -- $(ONLY)
 
-lint:
-	tests/install-tools shellcheck
+test-usb: deb
+	$(GUEST_TESTS) --test usb
+
+lint: deb
+	tests/install-tools shellcheck lintian python3-venv
 	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
-	git grep -lE '^#!.*(/| )(ba)?sh$$' | xargs shellcheck
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
+	git grep -lE '^#!.*(/| )(ba)?sh$$' | xargs shellcheck packaging/arch/PKGBUILD
+	lintian --allow-root --fail-on warning $(CARGO_TARGET_DIR)/package/ksd_*.deb
+	python3 -m venv $(LINTERS) && $(LINTERS)/bin/pip install --quiet ruff mypy numpy
+	cd bench/peers && $(LINTERS)/bin/ruff format --no-cache --check && $(LINTERS)/bin/ruff check --no-cache \
+		&& $(LINTERS)/bin/mypy --cache-dir=/dev/null .
 
-bench: all
+bench: bench-module bench-peers
+
+bench-module: all
 	cargo build --release --locked -p ksd-tests --bin bench
 	tests/bench/run $(RELEASE)/bench
+
+# The peers are Python packages, and pohmm needs Python 3.11 or older.
+bench-peers:
+	@test -f "$(CMU)" || { echo "skipped: the peers are timed on $(CMU), which is absent"; exit 0; }; set -ex; \
+	cargo build --release --locked -p ksd-lab --no-default-features; \
+	test -d $(PEERS) || bench/peers/install.sh $(PEERS); \
+	$(PEERS)/bin/python bench/peers/speed.py $(RELEASE)/ksd-lab "$(CMU)"

@@ -52,7 +52,7 @@ fn play(password: &str, mut days: Vec<Hand>, mut impostor: Hand) {
     heading("Enrolling the owner: ten typings on each of three days");
     for hand in &mut days[..ENROLMENT_DAYS] {
         let typings: Vec<_> = (0..10).map(|_| hand.typing()).collect();
-        println!("{}", last_lines(&owner.enrols(&guest, &typings), 2));
+        println!("{}", last_lines(&owner.enrols(&guest, &typings), 3));
         guest.days_pass(1);
     }
     let force = if owner.state() == "monitor" {

@@ -1,6 +1,6 @@
 //! Ten thousand authentications in one process. It has a process to itself, to count in.
 
-use rig::{PASSWORD, Sandbox};
+use rig::{PASSWORD, Sandbox, typed_try};
 
 const AUTHENTICATIONS: usize = 10_000;
 const WARM_UP: usize = 200;
@@ -31,8 +31,13 @@ fn census() -> [usize; 3] {
 fn memory_threads_and_descriptors_stay_flat() {
     let mut sandbox = Sandbox::inside("/dev/shm".as_ref());
     sandbox.enrol(false);
-    // Every other prompt is abandoned, which takes the other way out of the module.
-    let authenticate = |n: usize| {
+    let mut hand = sandbox.owner.clone();
+    // Every other prompt is abandoned, which takes the other way out of the module. There is no
+    // keyboard here, so now and then a recorded typing goes through the same scoring code.
+    let mut authenticate = |n: usize| {
+        if n.is_multiple_of(20) {
+            typed_try(&sandbox.places(), PASSWORD, &hand.typing());
+        }
         let answers: &[&str] = if n.is_multiple_of(2) {
             &[PASSWORD]
         } else {
@@ -40,7 +45,7 @@ fn memory_threads_and_descriptors_stay_flat() {
         };
         assert_eq!(sandbox.authenticates(answers), !answers.is_empty());
     };
-    (0..WARM_UP).for_each(authenticate);
+    (0..WARM_UP).for_each(&mut authenticate);
     let before = census();
     (WARM_UP..AUTHENTICATIONS).for_each(authenticate);
     let after = census();

@@ -40,11 +40,9 @@ fn the_package_is_installed_enabled_upgraded_and_removed_without_stranding_anyon
 
     sh("echo 'auth [success=ok ignore=ignore default=die] pam_ksd.so verify' >/etc/pam.d/by-hand");
     let (status, output) = sh_status("dpkg -r ksd");
-    assert!(
-        status != 0 && output.contains("changes made by hand"),
-        "{output}"
-    );
-    sh("rm /etc/pam.d/by-hand; ksd-admin enable; dpkg -r ksd");
+    assert!(status != 0 && output.contains("wired by hand"), "{output}");
+    assert_eq!(guest.login(&owner).types(&mut owner.impostor()), Retype);
+    sh("rm /etc/pam.d/by-hand; dpkg -r ksd");
     assert_eq!(stacks(), pristine);
     assert_eq!(guest.login(&owner).types(&mut owner.impostor()), In);
     sh("test -d /var/lib/ksd; dpkg -P ksd; test ! -e /var/lib/ksd");

@@ -22,10 +22,17 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let events: Vec<_> = pairs.zip(0..).map(event).collect();
         let ended = events[events.len() - 1].at;
         awaits_release(&events, ended);
-        let recording = Recording { keyboards: vec![Keyboard::default(); 2], events, ended };
+        let recording = Recording {
+            keyboards: vec![Keyboard::default(); 2],
+            events,
+            ended,
+        };
         if let Some(sample) = recording.sample(password, &mut spellings) {
             let characters = String::from_utf8_lossy(password).chars().count();
-            assert_eq!(sample.typing.positions().len(), characters.min(MAX_CHARACTERS) + 1);
+            assert_eq!(
+                sample.typing.positions().len(),
+                characters.min(MAX_CHARACTERS) + 1
+            );
             assert!(sample.typing.is_seen_enough());
         }
     }

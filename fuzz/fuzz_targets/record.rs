@@ -31,8 +31,15 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok((mut codes, _)) = decode::<Codes>(&framed(b'c'), path) {
         codes.redeem(&Code::parse(b"123456").unwrap(), NOW);
     }
-    if let Ok((mut standing, mut profile, sample)) = postcard::from_bytes::<(Standing, Profile, Sample)>(data) {
-        let mut account = Account { standing: &mut standing, profile: &mut profile, default_threshold: 1.0, now: NOW };
+    if let Ok((mut standing, mut profile, sample)) =
+        postcard::from_bytes::<(Standing, Profile, Sample)>(data)
+    {
+        let mut account = Account {
+            standing: &mut standing,
+            profile: &mut profile,
+            default_threshold: 1.0,
+            now: NOW,
+        };
         let mut sitting = Sitting::new(SittingId(0));
         sitting.decide(&mut account, Attempt::Typed(sample));
         sitting.vouch(&mut account);

@@ -9,6 +9,8 @@ use ksd_auth::log::{Line, Priority};
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = Config::parse(data, "config.toml".as_ref());
     let _ = Code::parse(data);
-    let line = Line::new(Priority::Info).with("user", &String::from_utf8_lossy(data)).text;
+    let line = Line::new(Priority::Info)
+        .with("user", &String::from_utf8_lossy(data))
+        .text;
     assert!(line.matches('=').count() == 1 && !line.contains(char::is_control));
 });

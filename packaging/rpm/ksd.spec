@@ -1,6 +1,7 @@
 # The release build is made first, by `make`, and is stripped already.
 %global debug_package %{nil}
 %global _build_id_links none
+%global __os_install_post %{nil}
 
 Name:           ksd
 Version:        %{ksd_version}
@@ -18,6 +19,7 @@ changes no login until "ksd-admin enable" is run.
 %install
 make -s -C %{ksd_source} install DESTDIR=%{buildroot} PREFIX=/usr SBINDIR=/usr/bin \
     PAMDIR=/usr/lib64/security WIRING=authselect
+gzip -9n %{buildroot}/usr/share/man/*/*
 # rpm looks for a library's requirements only if it is executable.
 chmod 755 %{buildroot}/usr/lib64/security/pam_ksd.so
 install -Dm644 -t %{buildroot}/usr/share/licenses/ksd %{ksd_source}/LICENSE-*

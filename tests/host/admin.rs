@@ -174,3 +174,44 @@ fn an_alert_that_syslog_did_not_take_is_sent_the_next_day() {
         "{line}"
     );
 }
+
+#[test]
+fn doctor_finds_programs_that_would_strand_an_owner_even_without_a_stack_of_their_own() {
+    let sandbox = enrolled(true);
+    for service in ["other", "polkit-1", "cups"] {
+        sandbox.write(&format!("etc/pam.d/{service}"), "@include common-auth\n");
+    }
+    sandbox.write("etc/pam.d/sudo", "auth required pam_unix.so\n");
+    let stack = "auth optional pam_ksd.so capture\nauth requisite pam_unix.so\nauth required pam_ksd.so verify\n";
+    sandbox.write("etc/pam.d/common-auth", stack);
+    let states = || {
+        let report: serde_json::Value =
+            serde_json::from_str(&sandbox.admin("doctor --json").1).unwrap();
+        let services = report["services"].as_array().unwrap();
+        ["kde", "polkit-1", "cups", "sudo"].map(|name| {
+            let service = services.iter().find(|service| service["service"] == name);
+            service.map_or("absent".into(), |service| {
+                service["state"].as_str().unwrap().to_owned()
+            })
+        })
+    };
+    assert_eq!(states(), ["absent", "checked", "unknown", "unsound"]);
+    sandbox.write("usr/lib/x86_64-linux-gnu/libexec/kscreenlocker_greet", "");
+    sandbox.write("usr/lib/systemd/system/polkit-agent-helper.socket", "");
+    assert_eq!(states()[..2], ["refused", "refused"]);
+}
+
+#[test]
+fn disable_does_not_take_a_stack_that_it_cannot_parse_for_one_without_the_module() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        &format!("etc/pam.d/{}", rig::SERVICE),
+        "# pam_ksd.so was here\n",
+    );
+    assert_eq!(sandbox.admin_json("disable")["changed"], false);
+    sandbox.write(
+        "etc/pam.d/org.example.login",
+        "auth requird pam_unix.so\nauth required pam_ksd.so verify\n",
+    );
+    assert_eq!(sandbox.admin("disable").0, 4);
+}

@@ -1,18 +1,15 @@
 //! `make install` and `make uninstall`.
 
-use rig::{released, sh};
+use rig::{released, sh, sh_status};
 
 #[test]
 fn install_honours_destdir_and_prefix_keeps_a_config_and_uninstall_undoes_it() {
     released("ksd-admin");
     let stage = tempfile::tempdir().unwrap();
     let stage = stage.path().display();
-    let make = |goal| {
-        sh(&format!(
-            "make -sC '{}/..' {goal} DESTDIR={stage} PREFIX=/opt/k",
-            env!("CARGO_MANIFEST_DIR")
-        ))
-    };
+    let top = env!("CARGO_MANIFEST_DIR");
+    let command = |goal| format!("make -sC '{top}/..' {goal} DESTDIR={stage} PREFIX=/opt/k");
+    let make = |goal| sh(&command(goal));
     make("install");
     assert!(sh(&format!("{stage}/opt/k/sbin/ksd-admin --version")).starts_with("ksd-admin "));
     assert!(
@@ -29,6 +26,17 @@ fn install_honours_destdir_and_prefix_keeps_a_config_and_uninstall_undoes_it() {
     );
     sh(&format!("echo '# mine' >{stage}/etc/ksd/config.toml"));
     make("install");
+    sh(&format!(
+        "echo 'auth required pam_ksd.so verify' >{stage}/etc/pam.d/login"
+    ));
+    let (status, output) = sh_status(&command("uninstall"));
+    assert!(
+        status != 0 && output.contains("still have the module"),
+        "{output}"
+    );
+    sh(&format!(
+        "rm {stage}/etc/pam.d/login; test -x {stage}/opt/k/sbin/ksd-admin"
+    ));
     make("uninstall");
     assert_eq!(
         sh(&format!("find {stage} ! -type d -exec cat {{}} +")),

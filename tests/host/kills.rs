@@ -45,7 +45,9 @@ fn the_record_always_opens_and_no_strike_is_lost() {
                 .1
                 .entries()
                 .len();
-            states.push((sandbox.record().standing.strikes.count(), learnt));
+            let strikes = sandbox.record().standing.strikes;
+            assert!(typist == OWNER || strikes.evidence().len() == strikes.count());
+            states.push((strikes.count(), learnt));
             if !was_cut_short {
                 break;
             }

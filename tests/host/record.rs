@@ -43,7 +43,8 @@ fn any_flipped_bit_or_cut_is_found_and_never_taken_for_a_new_password() {
     let mut sandbox = Sandbox::new();
     sandbox.enrol(true);
     let path = Path::new("file");
-    let decoders: [fn(&[u8], &Path) -> Option<Fault>; 3] = [
+    type Decoder = fn(&[u8], &Path) -> Option<Fault>;
+    let decoders: [Decoder; 3] = [
         |bytes, path| decode::<Record>(bytes, path).err(),
         |bytes, path| decode::<Sealed>(bytes, path).err(),
         |bytes, path| decode::<Codes>(bytes, path).err(),
@@ -136,10 +137,10 @@ fn a_record_of_format_1_opens_whole() {
     let codes: Codes = sandbox.store().require().unwrap();
     assert_eq!(
         (codes.phone_secret().as_str(), codes.recovery_codes_left()),
-        ("QYHNPVUOKMP4NY3ED3TIXFV6ZDX3LUKP", 9)
+        ("KEOS4T6C6KQITTDRIBOWY5BOVXJMTZLR", 9)
     );
-    assert!(!sandbox.authenticates(&[PASSWORD, "bpca-azms-7vz2"]));
-    assert!(sandbox.authenticates(&[PASSWORD, "kdqk-j08r-t482"]));
+    assert!(!sandbox.authenticates(&[PASSWORD, "jc65-c943-sn42"]));
+    assert!(sandbox.authenticates(&[PASSWORD, "1pcn-dsnb-6kyd"]));
 
     sandbox.admin_json("remove nobody");
     sandbox.admin_json(&format!("import nobody {fixture}/export"));

@@ -137,11 +137,11 @@ impl Guest {
 }
 
 impl User {
-    /// A shell command that runs `command` as this user.
+    /// A shell command that gives this user the console in front, and runs `command` as them.
     pub fn running(&self, command: &str) -> String {
         let (name, command) = (&self.name, command.replace('\'', "'\\''"));
         format!(
-            "exec setpriv --reuid {name} --regid $(id -g {name}) --init-groups sh -c '{command}'"
+            "read -r front </sys/class/tty/tty0/active; chown {name} /dev/$front; exec setpriv --reuid {name} --regid $(id -g {name}) --init-groups sh -c '{command}'"
         )
     }
 }

@@ -103,10 +103,17 @@ fn a_pause_lets_an_injured_hand_in_learns_nothing_and_ends_by_itself() {
 #[test]
 fn a_rhythm_that_has_changed_for_good_can_be_adopted() {
     let guest = Guest::fresh();
-    let owner = guest.owner().monitored();
+    let mut owner = guest.owner().monitored();
     let mut changed = owner.impostor();
     assert_eq!(sh_status("ksd-admin relearn owner --adopt").0, 4);
     assert!((0..6).all(|_| guest.sudo(&owner).types(&mut changed) == In));
+    // Enforcing calls a pending adoption off.
+    guest.admin("relearn owner --adopt");
+    sh("rm /var/lib/ksd/users/1000/codes");
+    owner.agrees_to_enforcement(&guest, "");
+    assert!(!guest.sudo_from_pipe(&owner, &[&owner.password]).0);
+    guest.admin("monitor owner");
+
     guest.admin("relearn owner --adopt");
     assert_eq!(guest.sudo(&owner).types(&mut changed), In);
     assert_eq!(
@@ -202,22 +209,35 @@ fn enforce_asks_about_a_locker_that_would_strand_the_owner() {
         .has("outcome=refuse reason=unprivileged-caller");
     guest.configure("[exempt]\nservices = [\"su\"]\n");
     assert!(unlocks(&owner));
+    guest.configure("[exempt]\nservice = [\"su\"]\n");
+    assert!(!unlocks(&owner));
+    guest.syslog.has("line 2: unknown field");
 }
 
 #[test]
 fn the_daily_review_erases_an_idle_profile_but_not_its_enforcement() {
     let guest = Guest::fresh();
     let mut owner = guest.owner().enforced();
-    guest.days_pass(179);
-    sh("systemctl start ksd-review");
-    assert_eq!(owner.typings_learnt(), 30);
-    guest.days_pass(2);
+    // First a boot with a wrong clock, then the real time passes.
+    for days in [900, -900, 179, 2] {
+        guest.days_pass(days);
+        sh("systemctl reset-failed; systemctl start ksd-review");
+        assert_eq!(owner.typings_learnt(), 30);
+    }
+    guest.days_pass(1);
     sh("systemctl start ksd-review");
     guest.syslog.has("user=owner change=profile-expired");
     assert_eq!(sh("ls /var/lib/ksd/users/1000"), "codes\nstanding\n");
     let mut sudo = guest.sudo(&owner);
     assert_eq!(sudo.types(&mut owner.hand), Code);
     assert_eq!(sudo.gives(&owner.phone_code()), In);
+
+    assert!(sh("ksd-admin doctor").contains("owner: monitor, until the new profile is mature"));
+    for (days, alerts) in [(0, 0), (13, 0), (1, 1), (1, 1)] {
+        guest.days_pass(days);
+        guest.admin("alerts --emit");
+        assert_eq!(guest.syslog.count("alert=still-relearning"), alerts);
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The module as a guest in someone else's process, and that someone as an adversary.
 
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use rig::Shown::*;
@@ -139,6 +141,7 @@ fn a_hostile_environment_and_umask_change_nothing() {
 /// Sweeps a limit upwards, with the right password and nothing else, until su runs as usual.
 fn values_at_which_su_passes(option: &str, values: impl Iterator<Item = u64>) -> Vec<u64> {
     let mut passed = Vec::new();
+    sh("chvt 8; chown other /dev/tty8");
     for value in values {
         let su = format!("prlimit --{option}={value} su owner -c 'echo inside'");
         let (_, output) = sh_status(&format!(
@@ -261,14 +264,14 @@ fn su_left_at_its_prompt_lets_go_of_the_keyboards_while_somebody_else_has_the_se
     assert_eq!(tty1.types(&mut owner.hand), In);
 }
 
-/// Here su belongs to no login, so it does listen, as a login prompt would.
+/// Here that account has the seat too, so its su does listen, as a login prompt would.
 #[test]
 fn another_account_that_leaves_su_at_its_prompt_sees_no_trace_of_the_consoles_typing() {
     let guest = Guest::fresh();
     let (mut owner, other) = (guest.owner().enforced(), guest.user("other", "secret"));
     let mut su = guest.on_console(9, &other.running("su owner -c true"));
     su.shows();
-    let (mut console, process) = (guest.as_root("cat >/dev/null"), oldest("su"));
+    let (mut console, process) = (guest.as_user(&other, "cat >/dev/null"), oldest("su"));
     let as_other = |command: &str| sh_status(&other.running(command));
     for private in ["io", "fdinfo/3", "maps", "syscall", "stack"] {
         assert_ne!(
@@ -305,4 +308,25 @@ fn another_account_that_leaves_su_at_its_prompt_sees_no_trace_of_the_consoles_ty
         "wake-ups and new memory in 20 s: {idle:?} when idle, {typing:?} during 34 keystrokes"
     );
     assert!(typing.0.abs_diff(idle.0) <= 1 && typing.1 == 0);
+}
+
+#[test]
+fn a_daemons_su_cannot_ride_on_the_owners_typing_at_the_console() {
+    let guest = Guest::fresh();
+    let (mut owner, _) = (guest.owner().enforced(), guest.user("daemonic", "secret"));
+    let mut console = guest.as_user(&owner, "cat >/dev/null");
+    let su =
+        "sleep 1; exec setpriv --reuid daemonic --regid daemonic --clear-groups su owner -c true";
+    let mut su = Command::new("sh")
+        .args(["-c", su])
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    su.stderr.as_mut().unwrap().read_exact(&mut [0; 5]).unwrap();
+    assert_eq!(threads_and_keyboards(&oldest("su")).1, 0);
+    console.plays(owner.hand.typing());
+    writeln!(su.stdin.take().unwrap(), "{}", owner.password).unwrap();
+    assert!(!su.wait().unwrap().success());
+    guest.syslog.has("outcome=code reason=not-seen");
 }

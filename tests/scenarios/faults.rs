@@ -157,6 +157,10 @@ fn on_a_disk_that(spoil: &str, mend: &str, cause: &str) {
     assert_eq!(guest.sudo(&owner).keeps_typing(&mut impostor), (Code, 2));
     sh("rm -r /run/ksd");
     assert_eq!((owner.strikes(), with_code()), (5, false));
+
+    sh_status(spoil);
+    sh("ksd-admin monitor owner");
+    assert_eq!(guest.sudo(&owner).types(&mut impostor), In);
 }
 
 #[test]

@@ -68,6 +68,11 @@ fn keys_are_never_affected_and_sudo_inside_takes_a_code_unless_remote_sessions_a
     guest.configure("[exempt]\nremote-sessions = true\n");
     assert!(passes_with(sudo_over_ssh("sudo -kS true"), &[&password]));
     guest.syslog.has("reason=exempt-remote");
+    guest.user("other", "secret");
+    let (status, output) = sh_status(&format!(
+        "echo '{password}' | {SSH} other@127.0.0.1 su owner -c true"
+    ));
+    assert!(status != 0 && output.contains("Code:"), "{output}");
     let feigned = "SSH_CONNECTION='10.0.0.1 1 10.0.0.2 22' SSH_TTY=/dev/pts/0 sudo -k true";
     assert_eq!(
         guest.as_user(&owner, feigned).types(&mut owner.impostor()),

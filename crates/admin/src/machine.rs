@@ -1,6 +1,6 @@
 //! The machine's users and their records, as the commands need them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ksd_auth::config::Config;
@@ -44,6 +44,19 @@ impl Machine {
             .is_ok_and(|root| root == Path::new("/"))
     }
 
+    /// /usr/lib and its like, and their directories for each architecture.
+    pub fn library_directories(&self) -> impl Iterator<Item = PathBuf> {
+        let tops =
+            ["usr", "lib", "lib64", "usr/lib", "usr/lib64"].map(|d| self.places.root().join(d));
+        let entries = tops
+            .clone()
+            .into_iter()
+            .flat_map(|top| top.read_dir().into_iter().flatten().flatten());
+        let multiarch =
+            entries.filter(|entry| entry.file_name().to_string_lossy().contains("-linux-"));
+        tops.into_iter().chain(multiarch.map(|entry| entry.path()))
+    }
+
     pub fn config(&self) -> Result<Config> {
         Ok(Config::load(&self.places)?)
     }
@@ -69,11 +82,14 @@ impl Machine {
         let mut record = user.record()?;
         let before = record.clone();
         let reply = change(&locked, &mut record)?;
-        if record.standing.enforced != locked.is_marked_enforced() {
-            locked.save_with_marker(&record)?;
-        } else if record != before
-            && let Some(fault) = locked.save_somewhere(&record)?
-        {
+        let marker_is_stale = record.standing.enforced != locked.is_marked_enforced();
+        let is_unsaved = match marker_is_stale {
+            true if record.standing.enforced => locked.save_with_marker(&record).map(|()| false)?,
+            // A bad disk must not keep an administrator from letting an owner in.
+            true => locked.save_with_marker(&record).is_err(),
+            false => record != before,
+        };
+        if is_unsaved && let Some(fault) = locked.save_somewhere(&record)? {
             eprintln!(
                 "ksd-admin: this holds only until a reboot, unless the disk recovers first: {fault}"
             );

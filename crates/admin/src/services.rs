@@ -1,5 +1,8 @@
 //! What becomes of an enforced user at each PAM service on this machine.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use ksd_auth::config::Config;
 use serde_json::{Value, json};
 
@@ -26,6 +29,22 @@ const UNPRIVILEGED_LOCKERS: [&str; 13] = [
 /// They have the password before PAM starts, and give it for every answer.
 const BLIND_GREETERS: [&str; 1] = ["sddm"];
 const REMOTE_SERVERS: [&str; 5] = ["sshd", "remote", "cockpit", "xrdp-sesman", "vsftpd"];
+/// They run PAM as root, and show its prompts as they come.
+const CHECKED: [&str; 11] = [
+    "login",
+    "su",
+    "su-l",
+    "sudo",
+    "sudo-i",
+    "doas",
+    "chfn",
+    "chsh",
+    "gdm-password",
+    "lightdm",
+    "polkit-1",
+];
+/// Enforcement would mean little with one of these left out.
+const ESSENTIAL: [&str; 3] = ["login", "su", "sudo"];
 /// They have a stack, but never ask it for a password.
 const NEVER_AUTHENTICATING: [&str; 7] = [
     "cron",
@@ -41,7 +60,8 @@ const NEVER_AUTHENTICATING: [&str; 7] = [
 pub enum Fate {
     Checked,
     Remote,
-    Polkit,
+    /// A program that we know nothing of.
+    Unknown,
     Exempt,
     /// The owner cannot get in here at all.
     Stranded,
@@ -60,22 +80,44 @@ pub struct Service {
 
 pub fn survey(machine: &Machine, config: &Config) -> Vec<Service> {
     let root = machine.places.root();
-    let names = stack::service_names(root).into_iter();
-    let service = |name: String| {
-        let (fate, analysis) = match stack::analyse(root, &name) {
+    let mut stacks: BTreeMap<_, _> = stack::service_names(root)
+        .into_iter()
+        .map(|name| (name.clone(), name))
+        .collect();
+    stacks.retain(|name, _| !NEVER_AUTHENTICATING.contains(&name.as_str()));
+    // Debian gives KDE's locker no stack of its own, so PAM falls back to `other`.
+    if machine.library_directories().any(|d| has_kde_locker(&d)) {
+        stacks.entry("kde".into()).or_insert("other".into());
+    }
+    // From polkit 127 on, its helper is a unit that can reach neither keyboards nor /var/lib.
+    let is_polkit_confined = root
+        .join("usr/lib/systemd/system/polkit-agent-helper.socket")
+        .exists();
+    let service = |(name, stack): (String, String)| {
+        let (mut fate, analysis) = match stack::analyse(root, &stack) {
             Ok(analysis) => (fate_at(&name, &analysis, config), analysis),
             Err(error) => (Fate::Unsound(format!("{error:#}")), Analysis::default()),
         };
+        if name == "polkit-1" && fate == Fate::Checked && is_polkit_confined {
+            fate = Fate::Stranded;
+        }
         Service {
             name,
             fate,
             analysis,
         }
     };
-    names
-        .filter(|name| !NEVER_AUTHENTICATING.contains(&name.as_str()))
-        .map(service)
-        .collect()
+    let mut services: Vec<_> = stacks.into_iter().map(service).collect();
+    if is_wired(&services) {
+        let left_out =
+            |s: &&mut Service| s.fate == Fate::Unwired && ESSENTIAL.contains(&s.name.as_str());
+        for service in services.iter_mut().filter(left_out) {
+            service.fate = Fate::Unsound(
+                "the module is not in this stack; wire it in, or exempt the service".into(),
+            );
+        }
+    }
+    services
 }
 
 pub fn is_wired(services: &[Service]) -> bool {
@@ -110,7 +152,8 @@ pub fn as_json(services: &[Service]) -> Value {
 impl Fate {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Checked | Self::Polkit => "checked",
+            Self::Checked => "checked",
+            Self::Unknown => "unknown",
             Self::Remote => "code",
             Self::Exempt => "exempt",
             Self::Stranded => "refused",
@@ -123,9 +166,7 @@ impl Fate {
     pub fn meaning(&self) -> &str {
         match self {
             Self::Checked => "by rhythm at this machine's keyboard; otherwise by a code",
-            Self::Polkit => {
-                "by rhythm up to polkit 126; later ones hide the keyboard and the record"
-            }
+            Self::Unknown => "try it under monitor: unless the log says `match`, exempt it",
             Self::Remote => "a password also takes a code; keys are not affected",
             Self::Exempt => "the password alone is enough, by the config",
             Self::Stranded => "it can neither see the typing nor take a code",
@@ -160,7 +201,13 @@ fn fate_at(name: &str, analysis: &Analysis, config: &Config) -> Fate {
             Fate::Stranded
         }
         _ if REMOTE_SERVERS.contains(&name) => Fate::Remote,
-        _ if name == "polkit-1" => Fate::Polkit,
-        _ => Fate::Checked,
+        _ if CHECKED.contains(&name) => Fate::Checked,
+        _ => Fate::Unknown,
     }
+}
+
+fn has_kde_locker(directory: &Path) -> bool {
+    ["kscreenlocker_greet", "libexec/kscreenlocker_greet"]
+        .iter()
+        .any(|name| directory.join(name).exists())
 }

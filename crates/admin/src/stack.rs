@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use self::parse::Kind;
-pub use self::parse::service_names;
+pub(crate) use self::parse::{PASSWORD_MODULES, file_names, locate, service_names};
 use self::walk::{Route, Verify, routes};
 
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -8,12 +8,16 @@ use anyhow::{Context, Result, ensure};
 use crate::machine::Machine;
 
 const CAPTURE_LINE: &str = "auth  [auth_err=die default=ignore]  pam_ksd.so capture";
-const MODULE_DIRECTORIES: [&str; 5] = [
-    "lib/security",
-    "lib64/security",
-    "usr/lib/security",
-    "usr/lib64/security",
-    "usr/local/lib/security",
+/// The files that pam-auth-update and authselect write.
+const MANAGED_STACKS: [&str; 3] = ["common-auth", "system-auth", "password-auth"];
+const BACKUP_ENDINGS: [&str; 7] = [
+    "~",
+    ".pam-old",
+    ".dpkg-old",
+    ".rpmsave",
+    ".pacsave",
+    ".bak",
+    ".orig",
 ];
 
 /// The features of authselect's own profiles that ours has too, or that concern other files.
@@ -88,22 +92,45 @@ pub fn run(machine: &Machine, command: &[String]) -> Result<()> {
 }
 
 pub fn installed_module(machine: &Machine) -> Option<PathBuf> {
-    let root = machine.places.root();
-    let architectures = ["lib", "usr/lib"]
-        .iter()
-        .flat_map(|lib| std::fs::read_dir(root.join(lib)).into_iter().flatten());
-    let multiarch = architectures
-        .flatten()
-        .map(|entry| entry.path().join("security"));
-    let directories = MODULE_DIRECTORIES
-        .iter()
-        .map(|d| root.join(d))
-        .chain(multiarch);
+    let directories = machine
+        .library_directories()
+        .map(|directory| directory.join("security"));
     // PAM looks only where its own modules are.
-    let beside_pam = directories.filter(|directory| directory.join("pam_deny.so").exists());
+    let mut beside_pam = directories.filter(|directory| directory.join("pam_deny.so").exists());
     beside_pam
-        .map(|directory| directory.join("pam_ksd.so"))
-        .find(|path| path.is_file())
+        .find_map(|directory| Some(directory.join("pam_ksd.so")).filter(|path| path.is_file()))
+}
+
+/// Of the stack that the other services include. `None` on a machine that has no such stack.
+pub fn of_shared_stack(machine: &Machine) -> Option<Wiring> {
+    let analyse = |name: &&str| crate::stack::analyse(machine.places.root(), name).ok();
+    let analysis = MANAGED_STACKS.iter().find_map(analyse)?;
+    Some(match (analysis.has_module, analysis.fails_open) {
+        (false, _) => Wiring::Off,
+        (true, true) => Wiring::Lenient,
+        (true, false) => Wiring::Strict,
+    })
+}
+
+/// By their text, since a stack that does not parse here may still need the module.
+pub fn stacks_with_module(machine: &Machine) -> Vec<String> {
+    let has_module = |name: &String| {
+        let bytes =
+            std::fs::read(crate::stack::locate(machine.places.root(), name)).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        text.lines().any(|line| {
+            line.split('#')
+                .next()
+                .is_some_and(|rule| rule.contains("pam_ksd"))
+        })
+    };
+    let names = crate::stack::file_names(machine.places.root());
+    let in_use = names.filter(|name| !BACKUP_ENDINGS.iter().any(|ending| name.ends_with(ending)));
+    in_use.filter(has_module).collect()
+}
+
+pub fn is_managed(stack: &str) -> bool {
+    MANAGED_STACKS.contains(&stack)
 }
 
 /// The lines to change where the tool cannot, or there is none.
@@ -118,7 +145,10 @@ pub fn instructions(system_auth: &str, wanted: Wiring) -> String {
     let is_auth = |line: &&str| line.trim_start_matches('-').starts_with("auth");
     let auth: Vec<_> = system_auth.lines().filter(is_auth).collect();
     let place_of = |module: &str| auth.iter().position(|line| line.contains(module));
-    let (Some(unix), Some(permit)) = (place_of("pam_unix.so"), place_of("pam_permit.so")) else {
+    let asking = crate::stack::PASSWORD_MODULES
+        .iter()
+        .filter_map(|module| place_of(&format!("{module}.so")));
+    let (Some(first_asking), Some(permit)) = (asking.min(), place_of("pam_permit.so")) else {
         return match wanted {
             Wiring::Off => {
                 "Delete both pam_ksd.so lines from /etc/pam.d, and shorten any jump over them."
@@ -139,10 +169,10 @@ pub fn instructions(system_auth: &str, wanted: Wiring) -> String {
     let mut change =
         String::from("Change the auth lines of /etc/pam.d/system-auth as follows:\n\n");
     for (index, line) in auth.iter().enumerate() {
-        if index == unix && wanted != Wiring::Off {
+        if index == first_asking && wanted != Wiring::Off {
             change += &format!("+ {CAPTURE_LINE}\n");
         }
-        match lengthen_jump(line, growth).filter(|_| index < unix) {
+        match lengthen_jump(line, growth).filter(|_| index < first_asking) {
             _ if is_ours(line) => change += &format!("- {line}\n"),
             Some(changed) => change += &format!("- {line}\n+ {changed}\n"),
             None => change += &format!("  {line}\n"),
@@ -154,7 +184,7 @@ pub fn instructions(system_auth: &str, wanted: Wiring) -> String {
     change
 }
 
-/// A jump on success from above pam_unix goes over it, and so over `capture` too.
+/// A jump on success from above the password modules goes over them, and so over `capture` too.
 fn lengthen_jump(line: &str, growth: isize) -> Option<String> {
     let digits: String = line
         .split_once("success=")?
@@ -239,6 +269,7 @@ mod tests {
     #[test]
     fn the_printed_change_makes_a_stack_like_archs_sound_and_undoes_itself() {
         let arch = "auth required pam_faillock.so preauth\n\
+                    auth [success=3 default=ignore] pam_fprintd.so\n\
                     -auth [success=2 default=ignore] pam_systemd_home.so\n\
                     auth [success=1 default=bad] pam_unix.so try_first_pass nullok\n\
                     auth [default=die] pam_faillock.so authfail\n\

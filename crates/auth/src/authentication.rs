@@ -96,7 +96,9 @@ impl Authentication {
             (Scope::Outside, _) => return (this, Step::Done(Outcome::NotEnrolled)),
             (_, None) => Verdict::done(Outcome::OtherMeans, "other-means"),
             (Scope::Exempt(reason), _) => Verdict::done(Outcome::Exempt, reason),
-            (Scope::OutOfReach(reason), _) => {
+            (Scope::OutOfReach(reason, fault), _) => {
+                this.events
+                    .extend(fault.map(|fault| Event::Log(Line::fault(&fault))));
                 this.events.push(Event::Tell(Notice::CannotCheckHere));
                 Verdict::done(Outcome::Refused, reason)
             }

@@ -40,6 +40,10 @@ impl Line {
         .with("user", user)
     }
 
+    pub fn fault(cause: &impl std::fmt::Display) -> Self {
+        Self::new(Priority::Error).with("fault", &cause.to_string())
+    }
+
     /// A value cannot end the line, or pass for a field of its own, even to a plain `grep`.
     pub fn with(mut self, key: &str, value: &str) -> Self {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@+".contains(c);

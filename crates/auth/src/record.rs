@@ -25,6 +25,10 @@ pub struct Record {
     pub is_held_in_monitor: bool,
     /// An administrator chose the candidate. It takes the password, so it waits for a login.
     pub adopts_candidate: bool,
+    /// Since when the daily review has found enforcement waiting for the profile to mature.
+    pub found_relearning: Option<UnixTime>,
+    /// Since when it has found the profile past its expiry.
+    pub found_idle: Option<UnixTime>,
 }
 
 impl Enveloped for Record {
@@ -48,6 +52,8 @@ impl Record {
             is_untold: true,
             is_held_in_monitor: false,
             adopts_candidate: false,
+            found_relearning: None,
+            found_idle: None,
         }
     }
 

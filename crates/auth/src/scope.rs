@@ -19,7 +19,7 @@ pub enum Scope {
     Outside,
     Exempt(&'static str),
     /// An enforced user, whose record this caller can neither read nor find.
-    OutOfReach(&'static str),
+    OutOfReach(&'static str, Option<Fault>),
     Inside(Box<Case>),
 }
 
@@ -63,12 +63,13 @@ impl Scope {
         let session = Session::of_this_process();
         if config.exempts_service(&caller.service) {
             Self::Exempt("exempt-service")
-        } else if config.exempt.remote_sessions && session.is_remote {
+        } else if config.exempt.remote_sessions && session.remote_uid == Some(user.uid) {
+            // Only their own: else any account with an ssh key could su to them by password alone.
             Self::Exempt("exempt-remote")
         } else if user.is_in_any(&config.exempt.groups) {
             Self::Exempt("exempt-group")
         } else if !is_privileged {
-            Self::OutOfReach("unprivileged-caller")
+            Self::OutOfReach("unprivileged-caller", fault)
         } else {
             Self::Inside(Box::new(Case {
                 user,
@@ -91,7 +92,7 @@ impl Scope {
         let can_look =
             places.markers().is_dir() && eaccess(&places.markers(), AccessFlags::R_OK).is_ok();
         match can_look && Store::all(places).map_or(true, is_marked) {
-            true => Self::OutOfReach("unknown-account"),
+            true => Self::OutOfReach("unknown-account", None),
             false => Self::Outside,
         }
     }

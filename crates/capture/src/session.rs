@@ -9,9 +9,10 @@ pub(crate) const DEFAULT_SEAT: &str = "seat0";
 #[derive(Clone, Debug)]
 pub struct Session {
     pub seat: String,
-    pub is_remote: bool,
-    /// Who logged in to start this process. The kernel keeps it through su and sudo.
-    login_uid: Option<u32>,
+    /// Whose session it is, if logind knows it to be a remote one.
+    pub remote_uid: Option<u32>,
+    /// The account behind this process. `None` for a program of root's that nobody logged in to start.
+    account: Option<u32>,
 }
 
 impl Session {
@@ -20,11 +21,17 @@ impl Session {
         let state = session_id(&text_of("/proc/self/cgroup"))
             .map(|id| text_of(&format!("/run/systemd/sessions/{id}")))
             .unwrap_or_default();
-        let login_uid = text_of("/proc/self/loginuid").parse().ok();
+        // The kernel keeps the login's number through su and sudo. A daemon's children have none.
+        let login_uid = text_of("/proc/self/loginuid")
+            .parse()
+            .ok()
+            .filter(|uid| *uid != u32::MAX);
+        let real_uid = Some(nix::unistd::getuid().as_raw()).filter(|uid| *uid != 0);
+        let owner = value_of(&state, "UID").and_then(|uid| uid.parse().ok());
         Self {
             seat: value_of(&state, "SEAT").unwrap_or(DEFAULT_SEAT).to_owned(),
-            is_remote: value_of(&state, "REMOTE") == Some("1"),
-            login_uid: login_uid.filter(|uid| *uid != u32::MAX),
+            remote_uid: owner.filter(|_| value_of(&state, "REMOTE") == Some("1")),
+            account: login_uid.or(real_uid),
         }
     }
 
@@ -32,7 +39,7 @@ impl Session {
     /// with another's typing. Login programs belong to no account, and without logind there is
     /// no telling, so then it is true.
     pub(crate) fn may_listen(&self) -> bool {
-        let Some(uid) = self.login_uid else {
+        let Some(uid) = self.account else {
             return true;
         };
         let seat = format!("/run/systemd/seats/{}", self.seat);

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char, c_int};
 
-use ksd_auth::log::{Line, Priority};
+use ksd_auth::log::Line;
 use ksd_auth::{Answer, Caller, Event, Fault, Secret};
 use pam::constants::{PAM_PROMPT_ECHO_OFF, PAM_TEXT_INFO, PamResultCode};
 use pam::conv::Conv;
@@ -88,7 +88,7 @@ impl<'a> Pam<'a> {
     }
 
     pub fn log_fault(&self, fault: &Fault) {
-        self.log(&Line::new(Priority::Error).with("fault", &fault.to_string()));
+        self.log(&Line::fault(fault));
     }
 
     /// If PAM cannot keep it, the typing counts as not seen.

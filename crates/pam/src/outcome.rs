@@ -23,7 +23,7 @@ pub fn after_panic(pam: &Pam, arguments: &Arguments) -> Outcome {
         && pam.password().is_some()
         && match Scope::of(&pam.caller(), &arguments.places) {
             Scope::Outside | Scope::Exempt(_) => false,
-            Scope::OutOfReach(_) => true,
+            Scope::OutOfReach(..) => true,
             Scope::Inside(case) => case.is_enforced(),
         };
     if is_refused {

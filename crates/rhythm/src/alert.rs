@@ -17,6 +17,8 @@ pub enum Cause {
     PasswordChanged,
     UpdateBeyondNorm,
     Drift,
+    /// An enforced user has been relearning, and so unenforced, for long.
+    StillRelearning,
 }
 
 impl Cause {
@@ -28,12 +30,16 @@ impl Cause {
             Self::PasswordChanged => "password-changed",
             Self::UpdateBeyondNorm => "update-beyond-norm",
             Self::Drift => "drift",
+            Self::StillRelearning => "still-relearning",
         }
     }
 
     /// Urgent alerts leave with the login. The others wait for the daily review.
     pub fn is_urgent(self) -> bool {
-        !matches!(self, Self::UpdateBeyondNorm | Self::Drift)
+        !matches!(
+            self,
+            Self::UpdateBeyondNorm | Self::Drift | Self::StillRelearning
+        )
     }
 }
 

@@ -92,6 +92,8 @@ impl Sitting {
             return Ok(observe(account, stage, attempt));
         }
         if account.standing.strikes.are_exhausted() {
+            // The try that used up the last strike may have been killed before it could say so.
+            account.raise(Cause::StrikesExhausted);
             return Ok(unscored(Next::Code, Finding::Exhausted));
         }
         if let Attempt::Unseen = attempt {
@@ -99,7 +101,10 @@ impl Sitting {
             let next = if again { Next::Code } else { Next::Retype };
             return Ok(unscored(next, Finding::Unseen));
         }
-        account.standing.strikes.add(self.id);
+        account
+            .standing
+            .strikes
+            .add(self.id, matches!(attempt, Attempt::Typed(_)));
         store_strike(account.standing)?;
         let mut decision = match attempt {
             Attempt::Typed(sample) => self.enforce(account, sample),
@@ -202,7 +207,7 @@ impl Account<'_> {
             at: self.now,
             score,
             passed,
-            learnt: false,
+            is_unclaimed: !passed && self.standing.stage(self.now) == Stage::Enforce,
         }
     }
 
@@ -220,7 +225,7 @@ impl Account<'_> {
 
     fn learn(&mut self, sample: Sample, scored: Scored) {
         if let Some(kept) = self.standing.scores.iter_mut().rfind(|s| **s == scored) {
-            kept.learnt = true;
+            kept.is_unclaimed = false;
         }
         let was_mature = self.profile.maturity.is_reached();
         let as_before = self

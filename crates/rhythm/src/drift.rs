@@ -56,7 +56,7 @@ mod tests {
                     at: UnixTime(day * UnixTime::DAY + login),
                     score,
                     passed: true,
-                    learnt: true,
+                    is_unclaimed: false,
                 });
             }
         }

@@ -35,8 +35,8 @@ pub struct Scored {
     pub at: UnixTime,
     pub score: f32,
     pub passed: bool,
-    /// Whether it was taken for the owner's, at once or after a retype or a code.
-    pub learnt: bool,
+    /// It missed under enforce, and its typist never passed a retype or gave a code.
+    pub is_unclaimed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

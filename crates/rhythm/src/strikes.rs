@@ -7,6 +7,8 @@ use crate::time::UnixTime;
 /// After this many strikes only a code will do.
 pub const TRIES: usize = 5;
 
+const BAD_MISS: f32 = -10.0;
+
 /// Tells one authentication, with its retypes, from every other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SittingId(pub u64);
@@ -14,7 +16,7 @@ pub struct SittingId(pub u64);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Strike {
     sitting: SittingId,
-    /// Absent for a typo, for a try that was cut short, and once the owner has been in since.
+    /// Absent for a typo, and once the owner has been in since.
     score: Option<f32>,
 }
 
@@ -43,8 +45,10 @@ impl Strikes {
         *self = Self::default();
     }
 
-    pub(crate) fn add(&mut self, sitting: SittingId) {
-        let score = None;
+    /// A typing counts as a bad miss until it is scored. Otherwise killing the process at the right
+    /// moment would keep its evidence off the record.
+    pub(crate) fn add(&mut self, sitting: SittingId, is_typing: bool) {
+        let score = is_typing.then_some(BAD_MISS);
         self.standing.push(Strike { sitting, score });
     }
 

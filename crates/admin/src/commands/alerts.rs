@@ -65,6 +65,7 @@ pub fn meaning(cause: Cause) -> &'static str {
         Cause::StrikesExhausted => "five tries with the right password were not recognised",
         Cause::PasswordChanged => "the password no longer opens the profile",
         Cause::UpdateBeyondNorm => "a login moved the profile more than is usual for this user",
+        Cause::StillRelearning => "enforcement has waited two weeks for a new profile to mature",
         Cause::Drift => "scores have been sinking over several days",
     }
 }

@@ -12,11 +12,12 @@ use ksd_auth::log::keyboard_label;
 use ksd_auth::record::Record;
 use ksd_auth::seal::Sealed;
 use ksd_auth::store::Store;
-use ksd_auth::{Fault, User};
+use ksd_auth::{Fault, User, now};
 use ksd_capture::Session;
+use ksd_rhythm::Stage;
 use serde_json::json;
 
-use super::enable;
+use super::{enable, status};
 use crate::machine::Machine;
 use crate::output::{Exit, Reply};
 use crate::services::{self, Fate, Service};
@@ -36,7 +37,7 @@ pub fn run(machine: &Machine) -> Result<Reply> {
     let mut found = Findings::default();
     let config = Config::load(&machine.places).unwrap_or_else(|fault| {
         found.problems.push(format!(
-            "{fault}. Until it is fixed, enforced users need a code."
+            "{fault}. Until it is fixed, enforced users need a code, and nothing is exempt."
         ));
         Config::default()
     });
@@ -196,6 +197,10 @@ impl Findings {
             )),
             Some(_) => {}
         }
+        if enforced && record.standing.stage(now()) != Stage::Enforce {
+            self.unchecked
+                .push(format!("{name}: {}", status::state(&record, now())));
+        }
         if enforced != store.is_marked_enforced() {
             self.problems.push(format!(
                 "{name}'s marker and record disagree. Run `ksd-admin enforce` or `monitor` again."
@@ -247,7 +252,7 @@ impl Findings {
             config
                 .exempt
                 .remote_sessions
-                .then(|| "any prompt in a remote session".into()),
+                .then(|| "a user's own password in their remote session".into()),
         );
         let root = machine.places.root();
         let included = std::fs::read_dir(root.join("etc/sudoers.d"))

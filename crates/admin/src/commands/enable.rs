@@ -6,7 +6,6 @@ use serde_json::json;
 
 use crate::machine::Machine;
 use crate::output::{Exit, Reply};
-use crate::services::{self, Service};
 use crate::wiring::{self, Plan, Wiring};
 
 pub fn enable(machine: &Machine, dry_run: bool) -> Result<Reply> {
@@ -20,29 +19,34 @@ pub fn enable(machine: &Machine, dry_run: bool) -> Result<Reply> {
     } else {
         Wiring::Lenient
     };
-    match current(machine) {
-        now if now == wanted || now == Wiring::Strict => {
-            Ok(Reply::unchanged("The module is in the PAM stacks already."))
-        }
-        _ => change(
-            machine,
-            wanted,
-            dry_run,
-            "The module is in the PAM stacks. Only enrolled users' logins change.",
-        ),
+    if [Some(wanted), Some(Wiring::Strict)].contains(&wiring::of_shared_stack(machine)) {
+        return Ok(Reply::unchanged("The module is in the PAM stacks already."));
     }
+    change(
+        machine,
+        wanted,
+        dry_run,
+        "The module is in the PAM stacks. Only enrolled users' logins change.",
+    )
 }
 
 pub fn disable(machine: &Machine, dry_run: bool) -> Result<Reply> {
-    match current(machine) {
-        Wiring::Off => Ok(Reply::unchanged("The module is in no PAM stack.")),
-        _ => change(
-            machine,
-            Wiring::Off,
-            dry_run,
-            "The module is out of the PAM stacks. Nobody is checked; records stay.",
-        ),
+    let stacks = wiring::stacks_with_module(machine);
+    if stacks.is_empty() {
+        return Ok(Reply::unchanged("The module is in no PAM stack."));
     }
+    // Found first, so that a refusal does not leave the machine half unwired.
+    if let Some(stack) = stacks.iter().find(|stack| !wiring::is_managed(stack)) {
+        return Err(Exit::Refused.because(format!(
+            "the PAM stack {stack} was wired by hand; delete its pam_ksd.so lines first, and shorten any jump over them"
+        )));
+    }
+    change(
+        machine,
+        Wiring::Off,
+        dry_run,
+        "The module is out of the PAM stacks. Nobody is checked; records stay.",
+    )
 }
 
 /// Whether anybody is enforced, or may come to be without an administrator present.
@@ -58,7 +62,11 @@ pub fn rewire(machine: &Machine, wanted: Wiring) -> Result<()> {
         wiring::run(machine, &command)?;
     }
     // pam-auth-update leaves files that were edited by hand as they are, and still reports success.
-    if current(machine) != wanted {
+    let has_taken = match wanted {
+        Wiring::Off => wiring::stacks_with_module(machine).is_empty(),
+        _ => wiring::of_shared_stack(machine) == Some(wanted),
+    };
+    if !has_taken {
         let instructions = wiring::instructions("", wanted);
         return Err(Exit::Refused.because(format!(
             "the PAM stacks have changes made by hand, which the distribution's tool leaves alone.\n{instructions}"
@@ -91,18 +99,5 @@ fn change(machine: &Machine, wanted: Wiring, dry_run: bool, done: &str) -> Resul
                  Keep a root shell open meanwhile, and run `ksd-admin doctor` afterwards."
             ))
         }),
-    }
-}
-
-fn current(machine: &Machine) -> Wiring {
-    let services = services::survey(machine, &Default::default());
-    let fails_open = |service: &Service| service.analysis.fails_open;
-    match (
-        services::is_wired(&services),
-        services.iter().any(fails_open),
-    ) {
-        (false, _) => Wiring::Off,
-        (true, true) => Wiring::Lenient,
-        (true, false) => Wiring::Strict,
     }
 }

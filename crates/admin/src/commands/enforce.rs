@@ -20,7 +20,7 @@ pub fn run(machine: &Machine, name: &str, force: bool) -> Result<Reply> {
     let services = services::survey(machine, &config);
     check_stacks(machine, &services)?;
     let fails_open = services.iter().any(|service| service.analysis.fails_open);
-    let waits = record.standing.relearning && force;
+    let waits = record.adopts_candidate || record.standing.relearning && force;
     if record.standing.enforced && user.store.is_marked_enforced() && !fails_open && !waits {
         return Ok(Reply::unchanged(format!(
             "{name} is enforced already. State: {}.",
@@ -67,10 +67,15 @@ pub fn run(machine: &Machine, name: &str, force: bool) -> Result<Reply> {
     exempt(machine, &exemptions)?;
     if fails_open {
         enable::rewire(machine, Wiring::Strict)?;
+        let services = services::survey(machine, &config);
+        if let Some(service) = services.iter().find(|service| service.analysis.fails_open) {
+            return refuse_lenient(service);
+        }
     }
     machine.update(name, |_, record| {
         (record.standing.enforced, record.standing.relearning) = (true, false);
-        record.is_held_in_monitor = false;
+        // A pending adoption would end enforcement at the next login, whoever made it.
+        (record.is_held_in_monitor, record.adopts_candidate) = (false, false);
         machine.note(name, "enforced");
         let state = match record.standing.stage(now()) {
             Stage::Enforce => "enforced".into(),
@@ -96,13 +101,17 @@ fn check_stacks(machine: &Machine, services: &[Service]) -> Result<()> {
     }
     let lenient = services.iter().find(|service| service.analysis.fails_open);
     match (lenient, wiring::plan(machine, Wiring::Strict)) {
-        (Some(service), Ok(Plan::ByHand(_)) | Err(_)) => refuse(format!(
-            "in the PAM stack of {}, take module_unknown=ignore off the `verify` line first: \
-             whoever runs su can keep the module from loading",
-            service.name
-        )),
+        (Some(service), Ok(Plan::ByHand(_)) | Err(_)) => refuse_lenient(service),
         _ => Ok(()),
     }
+}
+
+fn refuse_lenient<T>(service: &Service) -> Result<T> {
+    refuse(format!(
+        "in the PAM stack of {}, take module_unknown=ignore off the `verify` line first: \
+         whoever runs su can keep the module from loading",
+        service.name
+    ))
 }
 
 fn choose_exemptions<'a>(

@@ -60,8 +60,9 @@ pub fn in_person(machine: &Machine, name: &str, count: u8) -> Result<Reply> {
     locked.save(&opened.record)?;
     machine.note(name, "typings-added");
     Ok(Reply::changed(format!(
-        "Learnt {learnt} typings for {name}.\nProfile: {}.{}",
+        "Learnt {learnt} typings for {name}.\nProfile: {}.\nState: {}.{}",
         status::maturity(&opened.record.standing.maturity),
+        status::state(&opened.record, now()),
         reminder(machine, &user)?,
     )))
 }

@@ -8,6 +8,7 @@ use ksd_auth::store::Store;
 use ksd_auth::{User, now};
 use ksd_rhythm::Stage;
 
+use super::status;
 use crate::machine::Machine;
 use crate::output::{Exit, Reply, local_time};
 
@@ -89,11 +90,7 @@ pub fn relearn(machine: &Machine, name: &str, adopt: bool) -> Result<Reply> {
         record.standing.start_relearning();
         record.forget_profile();
         machine.note(name, "relearning");
-        let then = if record.standing.enforced {
-            " They are only monitored until it is mature."
-        } else {
-            ""
-        };
+        let then = status::relearning_note(record);
         Ok(Reply::changed(format!(
             "Forgot {name}'s rhythm. Their next logins teach it anew.{then}"
         )))
@@ -128,8 +125,10 @@ fn adopt_candidate(machine: &Machine, name: &str, record: &mut Record) -> Result
              or you can run `relearn` without --adopt"
         )));
     }
-    let message =
-        format!("At {name}'s next login, the {count} typings that missed become their profile.");
+    let then = status::relearning_note(record);
+    let message = format!(
+        "At {name}'s next login, the {count} typings that missed become their profile.{then}"
+    );
     if std::mem::replace(&mut record.adopts_candidate, true) {
         return Ok(Reply::unchanged(message));
     }

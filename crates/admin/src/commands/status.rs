@@ -185,6 +185,14 @@ pub fn maturity(maturity: &Maturity) -> String {
     )
 }
 
+/// For a message about a profile that starts anew.
+pub fn relearning_note(record: &Record) -> &'static str {
+    match record.standing.enforced {
+        true => " They are only monitored until it is mature.",
+        false => "",
+    }
+}
+
 pub fn state(record: &Record, now: UnixTime) -> String {
     let standing = &record.standing;
     let then = if standing.enforced {

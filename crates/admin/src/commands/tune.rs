@@ -54,14 +54,14 @@ pub fn run(machine: &Machine, name: &str, choice: &ThresholdChoice) -> Result<Re
     })
 }
 
-/// Under enforce, a miss that nobody vouched for may be an impostor's. Under monitor nobody is
-/// asked to vouch, and leaving misses out would promise too few retypes.
+/// Misses under monitor stay in: nobody was asked to claim them, and leaving them out would
+/// promise too few retypes.
 fn owners_scores(standing: &Standing) -> Vec<f32> {
     let own = standing
         .scores
         .iter()
         .rev()
-        .filter(|scored| scored.learnt || !standing.enforced);
+        .filter(|scored| !scored.is_unclaimed);
     own.map(|scored| scored.score).take(LATEST_SCORES).collect()
 }
 

@@ -9,7 +9,7 @@ const DIRECTORIES: [&str; 2] = ["etc/pam.d", "usr/lib/pam.d"];
 const MAX_DEPTH: usize = 16;
 const MAX_LINES: usize = 500;
 
-const PASSWORD_MODULES: [&str; 9] = [
+pub const PASSWORD_MODULES: [&str; 9] = [
     "pam_unix",
     "pam_sss",
     "pam_ldap",
@@ -89,21 +89,21 @@ impl Line {
     }
 }
 
-/// The services that programs can name, without the files that only serve as includes or backups.
-pub fn service_names(root: &Path) -> BTreeSet<String> {
+pub fn file_names(root: &Path) -> impl Iterator<Item = String> {
     let files = DIRECTORIES
         .iter()
-        .flat_map(|d| std::fs::read_dir(root.join(d)).into_iter().flatten());
+        .flat_map(|d| root.join(d).read_dir().into_iter().flatten());
+    files.filter_map(|file| file.ok()?.file_name().into_string().ok())
+}
+
+/// The services that programs can name, without the files that only serve as includes or backups.
+pub fn service_names(root: &Path) -> BTreeSet<String> {
     let is_service = |name: &String| {
         !name.starts_with("common-")
             && !name.contains(['.', '~'])
-            && name != ksd_auth::ADMIN_SERVICE
-            && !["postlogin", "sssd-shadowutils"].contains(&name.as_str())
+            && ![ksd_auth::ADMIN_SERVICE, "postlogin", "sssd-shadowutils"].contains(&name.as_str())
     };
-    files
-        .filter_map(|file| file.ok()?.file_name().into_string().ok())
-        .filter(is_service)
-        .collect()
+    file_names(root).filter(is_service).collect()
 }
 
 pub fn auth_lines(root: &Path, service: &str) -> Result<Vec<Line>> {
@@ -214,7 +214,7 @@ fn actions(control: &str) -> Result<Vec<(String, Action)>> {
     words.chunks(2).map(pair).collect()
 }
 
-fn locate(root: &Path, name: &str) -> PathBuf {
+pub fn locate(root: &Path, name: &str) -> PathBuf {
     if let Some(absolute) = name.strip_prefix('/') {
         return root.join(absolute);
     }
