@@ -96,6 +96,9 @@ fn another_typist_is_reported_with_few_false_alerts() {
         lab.evaluate(&format!("{GREYC} --protocol swap"))
             .assert("false_alerts", ..0.2)
             .assert("caught_in_three", 90.0..);
+        lab.evaluate(&format!("{CMU} --protocol swap"))
+            .assert("false_alerts", ..0.2)
+            .assert("caught_in_three", 89.0..);
     });
 }
 

@@ -10,6 +10,8 @@ use crate::training::{self, Plan};
 use crate::weights;
 
 /// Trains the verifier on GREYC web, GREYC-NISLAB and BKSD. The defaults give the shipped weights.
+///
+/// It is fastest with RAYON_NUM_THREADS=1, and gives the same weights either way.
 #[derive(clap::Args)]
 pub struct Options {
     /// The directory that holds the public sets as typing CSVs

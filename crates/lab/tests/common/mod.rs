@@ -112,6 +112,8 @@ impl Lab {
     fn output(&self, arguments: &str) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ksd-lab"));
         command.args(arguments.split_whitespace());
+        // Training's products are too small to gain from threads.
+        command.env("RAYON_NUM_THREADS", "1");
         command.current_dir(&self.0).output().unwrap()
     }
 }
