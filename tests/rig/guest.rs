@@ -27,7 +27,7 @@ impl Guest {
             sh("printf '[fleet]\\nenforce-groups = [\"sudo\"]' >/etc/ksd/config.toml; ksd-admin enable");
             sh(&format!("rm /etc/ksd/config.toml; tar -C / -cf /rig/clean.tar {RESTORED}"));
         });
-        sh_status("umount /var/lib/ksd");
+        sh_status("chown root /dev/tty[89]; umount /var/lib/ksd");
         sh(&format!(
             "cd / && rm -rf {RESTORED} var/lib/ksd run/ksd run/faillock/* && tar -xf /rig/clean.tar"
         ));

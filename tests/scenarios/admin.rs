@@ -146,7 +146,10 @@ fn a_tuned_threshold_takes_effect_at_the_next_login() {
     let doubtful = blends
         .find(|s| score(s).is_some_and(|s| s > balanced + 0.3 && s < strict - 0.3))
         .unwrap();
+    sh("cp -a /var/lib/ksd/users/1000/profile /rig");
     guest.sudo(&owner).answers(doubtful.clone());
+    // A near miss is learnt, and would be a replay the second time.
+    sh("cp -a /rig/profile /var/lib/ksd/users/1000");
     guest.admin("tune owner --reset");
     guest.sudo(&owner).answers(doubtful);
     assert_eq!(

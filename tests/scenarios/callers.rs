@@ -320,6 +320,7 @@ fn a_daemons_su_cannot_ride_on_the_owners_typing_at_the_console() {
     let mut su = Command::new("sh")
         .args(["-c", su])
         .stdin(Stdio::piped())
+        .stdout(Stdio::null())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();

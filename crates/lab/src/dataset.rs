@@ -150,12 +150,23 @@ impl Recording {
     fn surviving(&self) -> Vec<(Keystroke, Option<Keystroke>)> {
         let mut surviving = Vec::with_capacity(self.keystrokes.len());
         let mut previous = None;
+        let mut control_until = None;
         for &stroke in &self.keystrokes {
             let key = match stroke.key.role() {
+                Role::Control => {
+                    control_until = stroke.up.max(control_until);
+                    continue;
+                }
+                // Ctrl-U and its like.
+                Role::Character | Role::Backspace if Some(stroke.down) < control_until => {
+                    surviving.clear();
+                    previous = None;
+                    continue;
+                }
                 Role::Enter => Key::ENTER,
                 Role::Character => stroke.key,
                 _ if stroke.key == Key::UNKNOWN => stroke.key,
-                Role::Modifier | Role::Control | Role::Lock => continue,
+                Role::Modifier | Role::Lock => continue,
                 role @ (Role::Backspace | Role::Other) => {
                     surviving.pop_if(|_| role == Role::Backspace);
                     previous = None;

@@ -13,6 +13,7 @@ pub mod det;
 pub mod detector;
 pub mod experiment;
 pub mod figures;
+pub mod forgery;
 pub mod input;
 pub mod protocol;
 pub mod roc;

@@ -149,3 +149,14 @@ fn training_repeats_itself_from_a_seed_and_learns() {
             .assert("eer_one_threshold", ..12.0);
     });
 }
+
+#[test]
+fn no_made_up_rhythm_passes_at_many_accounts() {
+    with_public_data(|lab| {
+        let report = lab.run("forge DATA/greyc-web.csv --steps 400");
+        let share = report
+            .split_whitespace()
+            .find_map(|word| word.strip_suffix('%'));
+        assert!(share.unwrap().parse::<f32>().unwrap() < 10.0, "{report}");
+    });
+}

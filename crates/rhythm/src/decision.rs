@@ -101,13 +101,14 @@ impl Sitting {
             let next = if again { Next::Code } else { Next::Retype };
             return Ok(unscored(next, Finding::Unseen));
         }
+        let earlier = account.standing.strikes.evidence();
         account
             .standing
             .strikes
             .add(self.id, matches!(attempt, Attempt::Typed(_)));
         store_strike(account.standing)?;
         let mut decision = match attempt {
-            Attempt::Typed(sample) => self.enforce(account, sample),
+            Attempt::Typed(sample) => self.enforce(account, sample, &earlier),
             _ => unscored(Next::Retype, Finding::Mistyped),
         };
         if decision.next == Next::Retype && account.standing.strikes.are_exhausted() {
@@ -123,7 +124,7 @@ impl Sitting {
         self.learn_missed(account);
     }
 
-    fn enforce(&mut self, account: &mut Account, sample: Sample) -> Decision {
+    fn enforce(&mut self, account: &mut Account, sample: Sample, earlier: &[f32]) -> Decision {
         if account.profile.is_replay(&sample.typing) {
             account.raise(Cause::Replay);
             return unscored(Next::Retype, Finding::Replay);
@@ -133,8 +134,7 @@ impl Sitting {
             self.missed.push((sample, scored));
             return unscored(Next::Code, Finding::FirstTyping);
         };
-        let earlier = account.standing.strikes.evidence();
-        let passed = evidence::passes(&earlier, score, account.threshold());
+        let passed = evidence::passes(earlier, score, account.threshold());
         let scored = account.note_score(&sample, score, passed);
         if passed {
             account.standing.strikes.forgive(self.id, account.now);

@@ -137,3 +137,30 @@ fn whatever_happens_only_a_match_passes_under_enforce_and_everything_does_outsid
         "{enforced_passes} {exhausted}"
     );
 }
+
+#[test]
+fn a_first_try_passes_exactly_when_it_reaches_the_threshold() {
+    let mut owner = Typist::new(1);
+    let mut sample = || Sample {
+        keyboard: Keyboard::default(),
+        typing: owner.typing(CHARACTERS),
+    };
+    let mut profile = Profile::default();
+    (0..20).for_each(|_| _ = profile.learn(sample(), UnixTime(0).day(), true));
+    let probe = sample();
+    let score = profile.score(&probe).unwrap();
+    for (threshold, next) in [(score - 0.01, Next::Pass), (score + 0.01, Next::Retype)] {
+        let mut account = Account {
+            standing: &mut Standing {
+                enforced: true,
+                ..Standing::default()
+            },
+            profile: &mut profile.clone(),
+            default_threshold: threshold,
+            now: UnixTime(0),
+        };
+        let decision =
+            Sitting::new(SittingId(0)).decide(&mut account, Attempt::Typed(probe.clone()));
+        assert_eq!(decision.next, next);
+    }
+}

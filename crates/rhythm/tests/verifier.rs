@@ -153,3 +153,35 @@ fn debug_shows_nothing_of_the_password() {
     });
     assert_eq!(short, long);
 }
+
+#[test]
+fn no_absurd_motif_passes_for_an_owner() {
+    const MILLIS: [f64; 6] = [0.0, 20.0, 80.0, 500.0, 1500.0, 2500.0];
+    let mut rng = fastrand::Rng::with_seed(1);
+    let profiles = [1, 2, 3].map(|seed| {
+        let mut owner = Typist::new(seed);
+        profile_of((0..40).map(|_| owner.typing(10)))
+    });
+    for _ in 0..3000 {
+        let mut any = || MILLIS[rng.usize(..MILLIS.len())];
+        let motif = [(any(), any()), (any(), any())];
+        let mut down = 0.0;
+        let stroke = |(n, (gap, dwell))| {
+            down += gap;
+            Keystroke {
+                key: Key(16 + n),
+                down: Micros::from_millis(down),
+                up: Some(Micros::from_millis(down + dwell)),
+            }
+        };
+        let mut strokes: Vec<_> = (0..11).zip(motif.into_iter().cycle()).map(stroke).collect();
+        strokes[10].key = Key::ENTER;
+        let probe = sample(Typing::from_keystrokes(&strokes));
+        assert!(
+            profiles
+                .iter()
+                .all(|profile| profile.score(&probe).unwrap() < 0.0),
+            "{motif:?}"
+        );
+    }
+}

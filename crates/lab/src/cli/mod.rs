@@ -5,6 +5,7 @@ mod calibrate;
 mod data;
 mod det;
 mod evaluate;
+mod forge;
 mod output;
 mod score;
 mod speed;
@@ -29,6 +30,7 @@ struct Cli {
 enum Command {
     Score(score::Options),
     Evaluate(evaluate::Options),
+    Forge(forge::Options),
     Breakdown(breakdown::Options),
     Det(det::Options),
     Speed(speed::Options),
@@ -54,6 +56,7 @@ fn run(command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::Score(options) => options.run(out),
         Command::Evaluate(options) => options.run(out),
+        Command::Forge(options) => options.run(out),
         Command::Breakdown(options) => options.run(out),
         Command::Det(options) => options.run(out),
         Command::Speed(options) => options.run(out),

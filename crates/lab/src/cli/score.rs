@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::output::text_cell;
+use crate::dataset::usual_length;
 use crate::detector::{self, Enrolment};
 use crate::input;
 
@@ -24,7 +25,7 @@ pub struct Options {
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let mut subjects = input::dataset(&self.enroll)?.subjects;
-        subjects.retain(|subject| !subject.genuine.is_empty());
+        subjects.retain(|subject| usual_length(&subject.genuine).is_some());
         let probes = input::recordings(&self.probes)?;
         let enrolments = subjects.iter().map(|s| s.genuine.iter().collect());
         let enrolments: Vec<Enrolment> = enrolments.collect();

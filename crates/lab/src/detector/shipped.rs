@@ -5,7 +5,7 @@ use ksd_rhythm::time::Day;
 use ksd_rhythm::{Keyboard, Profile, Sample};
 
 use super::{Detector, Enrolment, Model, enrol_each};
-use crate::dataset::{Recording, sessions, usual_length};
+use crate::dataset::{Recording, usual_length};
 
 #[derive(Clone, Default)]
 pub struct Shipped {
@@ -18,7 +18,7 @@ impl Detector for Shipped {
         enrol_each(enrolments, |typings| {
             let length = usual_length(typings.iter().copied())?;
             let mut profile = self.blank.clone();
-            for (day, session) in (0..).zip(sessions(typings.iter().copied())) {
+            for (day, session) in (0..).zip(typings.chunk_by(|a, b| a.session == b.session)) {
                 for sample in session.iter().filter_map(|typing| sample(typing, length)) {
                     profile.learn(sample, Day(day), true);
                 }

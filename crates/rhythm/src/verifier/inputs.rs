@@ -41,6 +41,17 @@ pub(super) fn share_lacking(probe: &[Inputs], template: &Template) -> f32 {
     1.0 - seen.reduce_add() / known.reduce_add().max(1.0)
 }
 
+/// A likelihood ratio by plain statistics: each timing on its own, with Student's t about the
+/// owner's centre against Student's t about everybody's.
+pub(super) fn plain_ratio(probe: &[Inputs], template: &Template) -> f32 {
+    let ratio = |([present, value, ..], column): (&Inputs, &Column)| {
+        let owner = log_student((*value - column.centre) / column.scale) - column.scale.ln();
+        (owner - log_student(*value)) * *present
+    };
+    let total: f32x4 = probe.iter().zip(&template.columns).map(ratio).sum();
+    total.reduce_add() / (probe.len().max(1) as f32).sqrt()
+}
+
 /// How fast a probe is as a whole. What is left without it is the probe's melody.
 struct Whole {
     /// Against its owner's usual.

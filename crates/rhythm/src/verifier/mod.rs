@@ -25,6 +25,12 @@ pub const EVEN_ODDS: f32 = 0.0;
 const FAIRLY_LACKING: f32 = 0.25;
 const WITHHOLDING_COST: f32 = 8.0;
 
+/// The networks have only ever seen natural typing, and some absurd rhythms get a high score from
+/// them at every account. So a score is held under a line in the plain ratio, which has no such
+/// blind spots. Natural typing seldom reaches that line. `ksd-lab forge` measures what is left.
+const CEILING_SLOPE: f32 = 0.5;
+const CEILING_AT_EVEN_ODDS: f32 = 1.5;
+
 /// The default is the one that ships. The lab makes others, to test on subjects left out of training.
 #[derive(Clone)]
 pub struct Verifier {
@@ -57,6 +63,8 @@ impl Verifier {
         let inputs = inputs::of(probe, template);
         let scores = self.networks.iter().map(|network| network.score(&inputs));
         let withheld = (inputs::share_lacking(&inputs, template) - FAIRLY_LACKING).max(0.0);
-        scores.sum::<f32>() / self.networks.len() as f32 - WITHHOLDING_COST * withheld
+        let learnt = scores.sum::<f32>() / self.networks.len() as f32;
+        let ceiling = CEILING_SLOPE * inputs::plain_ratio(&inputs, template) + CEILING_AT_EVEN_ODDS;
+        learnt.min(ceiling) - WITHHOLDING_COST * withheld
     }
 }
