@@ -1,6 +1,6 @@
 //! What happens around a password prompt: listening during it, and deriving the key after it.
 
-use ksd_capture::{Background, Listener, Stopped};
+use ksd_capture::{Background, Listener, Session, Stopped};
 use ksd_rhythm::Recording;
 
 use crate::seal::SealKey;
@@ -22,8 +22,10 @@ pub struct Answer {
 impl Prompt {
     /// If listening cannot start, the typing is simply not seen.
     pub fn open(case: &Case) -> Self {
-        let session = case.session.as_ref().filter(|_| case.fault.is_none());
-        let listener = session.and_then(|session| Listener::start(session).ok());
+        if case.fault.is_some() || case.caller.is_plainly_remote() {
+            return Self::deaf();
+        }
+        let listener = Listener::start(&Session::of_this_process()).ok();
         Self { listener }
     }
 

@@ -30,8 +30,7 @@ pub struct Case {
     pub(crate) config: Config,
     /// A fault that already rules out checking the rhythm.
     pub(crate) fault: Option<Fault>,
-    /// `None` for a caller who is plainly remote.
-    pub(crate) session: Option<Session>,
+    pub(crate) caller: Caller,
 }
 
 impl Scope {
@@ -60,10 +59,10 @@ impl Scope {
         if !is_enrolled && !is_marked {
             return Self::Outside;
         }
-        let session = Session::of_this_process();
+        let is_own_remote_session = || Session::of_this_process().remote_uid == Some(user.uid);
         if config.exempts_service(&caller.service) {
             Self::Exempt("exempt-service")
-        } else if config.exempt.remote_sessions && session.remote_uid == Some(user.uid) {
+        } else if config.exempt.remote_sessions && is_own_remote_session() {
             // Only their own: else any account with an ssh key could su to them by password alone.
             Self::Exempt("exempt-remote")
         } else if user.is_in_any(&config.exempt.groups) {
@@ -76,7 +75,7 @@ impl Scope {
                 store,
                 config,
                 fault,
-                session: (!caller.is_plainly_remote()).then_some(session),
+                caller: caller.clone(),
             }))
         }
     }

@@ -12,13 +12,13 @@ const CLEAR_MATCH_MARGIN: f32 = 2.5;
 /// Thresholds, and the share of impostors who got in within five tries at each. They are what
 /// `ksd-lab calibrate` prints, and change with the weights and with [`passes`].
 const MEASURED: [(f32, f32); 8] = [
-    (-2.0, 0.2719),
-    (-1.0, 0.1776),
-    (0.0, 0.1041),
-    (1.0, 0.0557),
-    (2.0, 0.0240),
-    (3.0, 0.0088),
-    (4.0, 0.0034),
+    (-2.0, 0.2669),
+    (-1.0, 0.1746),
+    (0.0, 0.1018),
+    (1.0, 0.0545),
+    (2.0, 0.0237),
+    (3.0, 0.0084),
+    (4.0, 0.0033),
     (5.0, 0.0016),
 ];
 
