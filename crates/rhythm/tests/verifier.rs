@@ -166,7 +166,7 @@ fn no_absurd_motif_passes_for_an_owner() {
         let mut any = || MILLIS[rng.usize(..MILLIS.len())];
         let motif = [(any(), any()), (any(), any())];
         let mut down = 0.0;
-        let stroke = |(n, (gap, dwell))| {
+        let stroke = |(n, (gap, dwell)): (u16, (f64, f64))| {
             down += gap;
             Keystroke {
                 key: Key(16 + n),
