@@ -80,7 +80,7 @@ fn affine(rows: &Tensor, weights: &Tensor, bias: &Tensor) -> Result<Tensor> {
 #[cfg(test)]
 mod tests {
     use ksd_rhythm::simulated::Typist;
-    use ksd_rhythm::verifier::{Template, Verifier};
+    use ksd_rhythm::verifier::{Template, Verifier, inputs};
 
     use super::*;
     use crate::training::episode::Episode;
@@ -109,7 +109,7 @@ mod tests {
         for (episode, trained) in episodes.iter().zip(trained) {
             let template = Template::fit(&episode.history.iter().collect::<Vec<_>>());
             for (probe, trained) in episode.probes.iter().zip(trained) {
-                let shipped = verifier.score(&template, probe);
+                let shipped = verifier.learnt_score(&inputs::of(probe, &template));
                 assert!(
                     (shipped - trained).abs() < 1e-4 * trained.abs(),
                     "{shipped} {trained}"

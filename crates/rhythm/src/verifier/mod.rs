@@ -11,6 +11,7 @@ mod template;
 use std::sync::{Arc, LazyLock};
 
 use crate::typing::Typing;
+use inputs::Inputs;
 use network::Network;
 pub use template::Template;
 
@@ -61,10 +62,14 @@ impl Verifier {
     /// Higher is more like the owner.
     pub fn score(&self, template: &Template, probe: &Typing) -> f32 {
         let inputs = inputs::of(probe, template);
-        let scores = self.networks.iter().map(|network| network.score(&inputs));
         let withheld = (inputs::share_lacking(&inputs, template) - FAIRLY_LACKING).max(0.0);
-        let learnt = scores.sum::<f32>() / self.networks.len() as f32;
         let ceiling = CEILING_SLOPE * inputs::plain_ratio(&inputs, template) + CEILING_AT_EVEN_ODDS;
-        learnt.min(ceiling) - WITHHOLDING_COST * withheld
+        self.learnt_score(&inputs).min(ceiling) - WITHHOLDING_COST * withheld
+    }
+
+    /// The networks' own score, which is what training sees.
+    pub fn learnt_score(&self, inputs: &[Inputs]) -> f32 {
+        let scores = self.networks.iter().map(|network| network.score(inputs));
+        scores.sum::<f32>() / self.networks.len() as f32
     }
 }
