@@ -112,8 +112,8 @@ fn typed_login(
     };
     let recording = recording_of(&hand.typing());
     let entered = Instant::now();
-    let answer =
-        Answer::recorded(Secret::new(password.as_bytes()), recording).derive_key_ahead(&case);
+    let answer = Answer::recorded(Secret::new(password.as_bytes()), || Some(recording))
+        .derive_key_ahead(&case);
     password_module();
     let verifying = timed(|| {
         let scope = Scope::of(&caller, &sandbox.places());

@@ -56,7 +56,8 @@ pub fn typed_try(places: &Places, password: &str, script: &Script) -> (Step, Vec
         ..Caller::default()
     };
     let scope = Scope::of(&caller, places);
-    let answer = Answer::recorded(Secret::new(password.as_bytes()), recording_of(script));
+    let recording = recording_of(script);
+    let answer = Answer::recorded(Secret::new(password.as_bytes()), || Some(recording));
     let (mut authentication, step) = Authentication::begin(caller, scope, Some(answer));
     let text = |event| {
         if let Event::Log(line) = event {

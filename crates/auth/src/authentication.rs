@@ -1,20 +1,24 @@
 //! The steps of one authentication, once the password is known to be right.
 
 mod judge;
+mod one_field;
 mod redeem;
+mod unseal;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ksd_rhythm::strikes::SittingId;
 use ksd_rhythm::{Recording, Sitting, Stage};
+use serde::{Deserialize, Serialize};
 
 use crate::codes::{Code, Codes};
 use crate::log::{Line, Priority};
 use crate::seal::SealKey;
 use crate::secret::random;
 use crate::{Answer, Caller, Case, Fault, Notice, Prompt, Scope, Secret};
+pub use one_field::Unfinished;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     NotEnrolled,
     /// No password was given: some other module vouches for this login.
@@ -24,14 +28,14 @@ pub enum Outcome {
     Refused,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Question {
     /// The password again. A code will do as well.
     Retype,
     Code,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     Ask(Question),
     Done(Outcome),
@@ -87,28 +91,51 @@ enum Effect {
 impl Authentication {
     /// `answer` is the password that PAM holds, if it holds one.
     pub fn begin(caller: Caller, scope: Scope, answer: Option<Answer>) -> (Self, Step) {
-        let mut this = Self {
+        let mut this = Self::new(caller);
+        let step = match this.first_try(scope, answer, None) {
+            Some(verdict) => this.announce(verdict),
+            None => Step::Done(Outcome::NotEnrolled),
+        };
+        (this, step)
+    }
+
+    fn new(caller: Caller) -> Self {
+        Self {
             caller,
             events: Vec::new(),
             inquiry: None,
-        };
-        let verdict = match (scope, answer) {
-            (Scope::Outside, _) => return (this, Step::Done(Outcome::NotEnrolled)),
+        }
+    }
+
+    /// `None` if there is nothing to decide, or to log.
+    fn first_try(
+        &mut self,
+        scope: Scope,
+        answer: Option<Answer>,
+        earlier: Option<Unfinished>,
+    ) -> Option<Verdict> {
+        Some(match (scope, answer) {
+            (Scope::Outside, _) => return None,
+            (Scope::Unprivileged(case), _) if !case.store.is_marked_enforced() => return None,
             (_, None) => Verdict::done(Outcome::OtherMeans, "other-means"),
             (Scope::Exempt(reason), _) => Verdict::done(Outcome::Exempt, reason),
-            (Scope::OutOfReach(reason, fault), _) => {
-                this.events
-                    .extend(fault.map(|fault| Event::Log(Line::fault(&fault))));
-                this.events.push(Event::Tell(Notice::CannotCheckHere));
-                Verdict::done(Outcome::Refused, reason)
+            (Scope::Unprivileged(case), _) => {
+                let fault = case.fault.map(|fault| Event::Log(Line::fault(&fault)));
+                self.events.extend(fault);
+                self.send_to_console("unprivileged-caller")
             }
+            (Scope::OutOfReach(reason), _) => self.send_to_console(reason),
             (Scope::Inside(case), Some(answer)) => {
-                let inquiry = this.inquiry.insert(Inquiry::new(case, answer.text.clone()));
-                inquiry.try_typing(answer)
+                let inquiry = self.inquiry.insert(Inquiry::new(case, answer.text.clone()));
+                inquiry.go_on_from(earlier);
+                inquiry.take_first(answer)
             }
-        };
-        let step = this.announce(verdict);
-        (this, step)
+        })
+    }
+
+    fn send_to_console(&mut self, reason: &'static str) -> Verdict {
+        self.events.push(Event::Tell(Notice::CannotCheckHere));
+        Verdict::done(Outcome::Refused, reason)
     }
 
     pub fn take_events(&mut self) -> Vec<Event> {
@@ -195,6 +222,22 @@ impl Inquiry {
         }
     }
 
+    fn take_first(&mut self, mut answer: Answer) -> Verdict {
+        if let Err(fault) = self.guarded(|inquiry| inquiry.check_proof(&mut answer)) {
+            let is_failure = !matches!(fault, Fault::Unproven);
+            self.effects
+                .extend(is_failure.then_some(Effect::Fault(fault)));
+            return match self.case.is_enforced() {
+                true => self.refuse_here("unproven"),
+                false => Verdict::done(Outcome::Passed, "unproven"),
+            };
+        }
+        match answer.code.take() {
+            Some(code) => self.try_password_with_code(answer, &code),
+            None => self.try_typing(answer),
+        }
+    }
+
     fn take(&mut self, answer: Answer) -> Verdict {
         let is_password = answer.text == self.password;
         let code = Code::parse(answer.text.bytes()).filter(|_| !is_password);
@@ -203,7 +246,10 @@ impl Inquiry {
         }
         match (self.asked, code) {
             // Some hosts give the password for every answer. Asking again would never end.
-            (Question::Code, _) if is_password => Verdict::done(Outcome::Refused, "no-code"),
+            (Question::Code, _) if is_password => {
+                self.effects.push(Effect::Tell(Notice::CodeInSameField));
+                Verdict::done(Outcome::Refused, "no-code")
+            }
             (Question::Code, code) => self.try_code(code.as_ref()),
             (Question::Retype, Some(code)) => self.try_code_for_retype(&code, answer),
             (Question::Retype, None) => self.try_typing(answer),
@@ -227,12 +273,18 @@ impl Inquiry {
 
     fn ask_for_code(&mut self, reason: &'static str, why: Notice) -> Verdict {
         match self.case.store.require::<Codes>() {
+            _ if self.case.store.is_read_only() => self.refuse_here(reason),
             Ok(_) => {
                 self.effects.push(Effect::Tell(why));
                 Verdict::enforced(Step::Ask(Question::Code), reason)
             }
             Err(fault) => self.refuse_for(fault),
         }
+    }
+
+    fn refuse_here(&mut self, reason: &'static str) -> Verdict {
+        self.effects.push(Effect::Tell(Notice::CannotCheckHere));
+        Verdict::enforced(Step::Done(Outcome::Refused), reason)
     }
 
     fn refuse_for(&mut self, fault: Fault) -> Verdict {

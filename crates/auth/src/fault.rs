@@ -25,6 +25,10 @@ pub enum Fault {
     LockLost,
     #[error("the caller's file size limit is too low to keep a record")]
     FileSizeLimit,
+    #[error("ksd-helper {0}")]
+    Helper(&'static str),
+    #[error("the password does not open the profile, and only root may start another")]
+    Unproven,
     #[error("could not {0}")]
     System(&'static str),
     #[error("the module's arguments must be `capture` or `verify`, and at most root=/DIRECTORY")]

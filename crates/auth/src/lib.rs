@@ -2,6 +2,8 @@
 //!
 //! [`Scope`] says whether an authentication is ksd's business. [`Authentication`] then says what
 //! it needs next, and its caller does the asking, so no lock is ever held across a prompt.
+//! The module comes in through [`FirstPrompt`] and [`Verification`], which choose whether that
+//! runs in its own process or in the [`helper`].
 
 #![forbid(unsafe_code)]
 
@@ -13,6 +15,8 @@ pub mod envelope;
 pub mod export;
 mod fault;
 mod files;
+mod first_prompt;
+pub mod helper;
 mod lock;
 pub mod log;
 mod notice;
@@ -25,11 +29,13 @@ pub mod seal;
 mod secret;
 pub mod store;
 mod user;
+mod verification;
 
-pub use authentication::{Authentication, Event, Outcome, Question, Step};
+pub use authentication::{Authentication, Event, Outcome, Question, Step, Unfinished};
 pub use caller::Caller;
 pub use fault::Fault;
 pub use files::MAX_FILE_BYTES;
+pub use first_prompt::{Captured, FirstPrompt};
 pub use notice::Notice;
 pub use opened::{Opened, Unopened};
 pub use places::Places;
@@ -37,6 +43,7 @@ pub use prompt::{Answer, Prompt};
 pub use scope::{ADMIN_SERVICE, Case, Scope};
 pub use secret::Secret;
 pub use user::User;
+pub use verification::Verification;
 
 pub fn now() -> ksd_rhythm::UnixTime {
     let since_1970 = std::time::UNIX_EPOCH.elapsed();

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Notice {
     Enrolled,
     NowEnforced,
@@ -16,6 +18,7 @@ pub enum Notice {
     CodeForFault,
     NoCodes,
     CannotCheckHere,
+    CodeInSameField,
     WrongCode,
     SpentCode,
     CodesDelayed { seconds: u64 },
@@ -53,6 +56,10 @@ impl fmt::Display for Notice {
             Self::CannotCheckHere => f.write_str(
                 "This program cannot check your typing rhythm. Log in on a text console \
                  (Ctrl-Alt-F3), and run `loginctl unlock-sessions` there.",
+            ),
+            Self::CodeInSameField => f.write_str(
+                "To enter a code here, type your password, a space, \"ksd:\" and the code. \
+                 Or log in on a text console (Ctrl-Alt-F3).",
             ),
             Self::WrongCode => f.write_str("That code is wrong."),
             Self::SpentCode => f.write_str("That code has been used. Wait for the next one."),

@@ -46,4 +46,8 @@ impl Places {
     pub fn runtime(&self) -> PathBuf {
         self.root.join("run/ksd")
     }
+
+    pub fn helper_socket(&self) -> PathBuf {
+        self.root.join("run/ksd-helper/socket")
+    }
 }

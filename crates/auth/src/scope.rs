@@ -15,11 +15,13 @@ use crate::{Caller, Fault, Places, User, now};
 pub const ADMIN_SERVICE: &str = "ksd-admin";
 
 pub enum Scope {
-    /// Not enrolled, or not enforced and out of this caller's reach.
+    /// Not enrolled, as far as this caller can ever tell.
     Outside,
     Exempt(&'static str),
-    /// An enforced user, whose record this caller can neither read nor find.
-    OutOfReach(&'static str, Option<Fault>),
+    /// This caller may not look at the record, if there is one. The helper may.
+    Unprivileged(Box<Case>),
+    /// An enforced user, who cannot be checked for this reason.
+    OutOfReach(&'static str),
     Inside(Box<Case>),
 }
 
@@ -31,6 +33,8 @@ pub struct Case {
     /// A fault that already rules out checking the rhythm.
     pub(crate) fault: Option<Fault>,
     pub(crate) caller: Caller,
+    /// Nothing is looked at or changed until the password has opened the current profile.
+    pub(crate) needs_proof: bool,
 }
 
 impl Scope {
@@ -49,34 +53,39 @@ impl Scope {
         let is_marked = store.is_marked_enforced();
         let record = std::fs::symlink_metadata(store.path_of::<Record>()).map_err(|e| e.kind());
         let is_privileged = !matches!(record, Err(ErrorKind::PermissionDenied));
-        let is_enrolled = match record {
+        let may_be_enrolled = match record {
             Err(ErrorKind::NotFound) => {
                 let may_enrol = user.uid != 0 && nix::unistd::geteuid().is_root();
                 may_enrol && user.is_in_any(&config.fleet.enroll_groups)
             }
-            _ => is_privileged,
+            // The helper answers such a caller only about itself.
+            _ => is_privileged || user.uid == nix::unistd::geteuid().as_raw(),
         };
-        if !is_enrolled && !is_marked {
+        if !may_be_enrolled && !is_marked {
             return Self::Outside;
         }
         let is_own_remote_session = || Session::of_this_process().remote_uid == Some(user.uid);
-        if config.exempts_service(&caller.service) {
-            Self::Exempt("exempt-service")
+        let exemption = if config.exempts_service(&caller.service) {
+            Some("exempt-service")
         } else if config.exempt.remote_sessions && is_own_remote_session() {
             // Only their own: else any account with an ssh key could su to them by password alone.
-            Self::Exempt("exempt-remote")
-        } else if user.is_in_any(&config.exempt.groups) {
-            Self::Exempt("exempt-group")
-        } else if !is_privileged {
-            Self::OutOfReach("unprivileged-caller", fault)
+            Some("exempt-remote")
         } else {
-            Self::Inside(Box::new(Case {
-                user,
-                store,
-                config,
-                fault,
-                caller: caller.clone(),
-            }))
+            (user.is_in_any(&config.exempt.groups)).then_some("exempt-group")
+        };
+        let case = Box::new(Case {
+            user,
+            store,
+            config,
+            fault,
+            caller: caller.clone(),
+            needs_proof: false,
+        });
+        match exemption {
+            Some(reason) if is_privileged || is_marked => Self::Exempt(reason),
+            Some(_) => Self::Outside,
+            None if is_privileged => Self::Inside(case),
+            None => Self::Unprivileged(case),
         }
     }
 
@@ -91,7 +100,7 @@ impl Scope {
         let can_look =
             places.markers().is_dir() && eaccess(&places.markers(), AccessFlags::R_OK).is_ok();
         match can_look && Store::all(places).map_or(true, is_marked) {
-            true => Self::OutOfReach("unknown-account", None),
+            true => Self::OutOfReach("unknown-account"),
             false => Self::Outside,
         }
     }
@@ -106,6 +115,11 @@ impl Scope {
 }
 
 impl Case {
+    /// For a password that comes from a process of the user's, which can claim whatever it likes.
+    pub fn require_proof(&mut self) {
+        self.needs_proof = true;
+    }
+
     /// The record says, if it can be read. Otherwise the marker does.
     pub fn is_enforced(&self) -> bool {
         match self.store.load::<Record>() {

@@ -4,7 +4,9 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use nix::errno::Errno;
 use nix::sys::resource::{Resource, getrlimit};
+use nix::unistd::{AccessFlags, eaccess};
 
 use crate::envelope::{self, Enveloped};
 use crate::files::{self, Links, MAX_FILE_BYTES};
@@ -88,6 +90,13 @@ impl Store {
                 ErrorKind::OutOfMemory | ErrorKind::Interrupted
             ),
         }
+    }
+
+    /// Whether a sandbox keeps this process from storing a strike or spending a code anywhere.
+    pub(crate) fn is_read_only(&self) -> bool {
+        let runtime = self.places.runtime();
+        let nearest = runtime.ancestors().find(|directory| directory.exists());
+        nearest.is_some_and(|d| eaccess(d, AccessFlags::W_OK) == Err(Errno::EROFS))
     }
 
     /// Whether the marker was made for a user of this name.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ksd_rhythm::key::Role;
 use ksd_rhythm::{Key, Keyboard};
+use nix::unistd::{AccessFlags, eaccess};
 
 use crate::session::{DEFAULT_SEAT, text_of, value_of};
 
@@ -23,6 +24,13 @@ pub fn keyboards_of(seat: &str) -> Vec<FoundKeyboard> {
         .into_iter()
         .filter(|input| !is_something_else(input, seat));
     keyboards.filter_map(|input| describe(&input)).collect()
+}
+
+/// Whether a sandbox stands between this process and all of the seat's keyboards.
+pub fn is_kept_from_keyboards_of(seat: &str) -> bool {
+    let keyboards = keyboards_of(seat);
+    let is_closed = |found: &FoundKeyboard| eaccess(&found.node, AccessFlags::R_OK).is_err();
+    !keyboards.is_empty() && keyboards.iter().all(is_closed)
 }
 
 /// The kernel's names, such as `input7`. Unlike a node's, they are never used twice.

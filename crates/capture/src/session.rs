@@ -2,7 +2,10 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+
+use nix::sys::socket::{getsockopt, sockopt};
+
+use crate::seat::Seat;
 
 pub(crate) const DEFAULT_SEAT: &str = "seat0";
 
@@ -12,7 +15,7 @@ pub struct Session {
     /// Whose session it is, if logind knows it to be a remote one.
     pub remote_uid: Option<u32>,
     /// The account behind this process. `None` for a program of root's that nobody logged in to start.
-    account: Option<u32>,
+    pub account: Option<u32>,
 }
 
 impl Session {
@@ -27,11 +30,25 @@ impl Session {
             .ok()
             .filter(|uid| *uid != u32::MAX);
         let real_uid = Some(nix::unistd::getuid().as_raw()).filter(|uid| *uid != 0);
+        // From 127 on, polkit runs PAM in a unit of root's, whose input is the asking user's socket.
+        let peer_uid = || {
+            let peer = getsockopt(&std::io::stdin(), sockopt::PeerCredentials).ok()?;
+            Some(peer.uid()).filter(|uid| ![0, u32::MAX].contains(uid))
+        };
         let owner = value_of(&state, "UID").and_then(|uid| uid.parse().ok());
         Self {
             seat: value_of(&state, "SEAT").unwrap_or(DEFAULT_SEAT).to_owned(),
             remote_uid: owner.filter(|_| value_of(&state, "REMOTE") == Some("1")),
-            account: login_uid.or(real_uid),
+            account: login_uid.or(real_uid).or_else(peer_uid),
+        }
+    }
+
+    /// As a login program has it.
+    pub(crate) fn at(seat: &str) -> Self {
+        Self {
+            seat: seat.to_owned(),
+            remote_uid: None,
+            account: None,
         }
     }
 
@@ -42,13 +59,13 @@ impl Session {
         let Some(uid) = self.account else {
             return true;
         };
-        let seat = format!("/run/systemd/seats/{}", self.seat);
-        match value_of(&text_of(&seat), "ACTIVE_UID") {
-            Some(active) => active.parse() == Ok(uid),
+        match Seat::named(&self.seat).map(|seat| seat.uid) {
+            None => true,
+            Some(Some(active)) => active == uid,
             // A console login is not registered with logind where pam_systemd is missing.
-            None => {
+            Some(None) => {
                 let console = fs::metadata(format!("/dev/{}", active_console()));
-                console.is_ok_and(|console| console.uid() == uid) || !Path::new(&seat).exists()
+                console.is_ok_and(|console| console.uid() == uid)
             }
         }
     }

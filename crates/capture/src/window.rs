@@ -1,21 +1,22 @@
 //! The latest key events, bounded in number and in age.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use ksd_rhythm::Micros;
 use ksd_rhythm::recording::KeyEvent;
 
 const MAX_EVENTS: usize = 2048;
-const MAX_AGE_MICROS: i64 = 120_000_000;
 
 pub struct Window {
     events: VecDeque<KeyEvent>,
     /// Up to here the events are too old, or have a hole in them.
     horizon: Micros,
+    max_age: Duration,
 }
 
 impl Window {
-    pub fn new() -> Self {
+    pub fn new(max_age: Duration) -> Self {
         // Its pages are touched now: memory that grew with the typing would show in /proc.
         let blank = KeyEvent {
             keyboard: 1,
@@ -28,6 +29,7 @@ impl Window {
         Self {
             events,
             horizon: Micros(0),
+            max_age,
         }
     }
 
@@ -48,7 +50,7 @@ impl Window {
 
     /// Call it once every keyboard is drained, as each brings events from before the horizon.
     pub fn expire(&mut self, now: Micros) {
-        self.forget_until(Micros(now.0 - MAX_AGE_MICROS));
+        self.forget_until(Micros(now.0 - self.max_age.as_micros() as i64));
         self.events.retain(|event| event.at > self.horizon);
     }
 
@@ -67,7 +69,7 @@ mod tests {
     use super::*;
 
     fn window_of(times: impl IntoIterator<Item = i64>) -> Window {
-        let mut window = Window::new();
+        let mut window = Window::new(Duration::from_secs(120));
         for at in times {
             window.push(KeyEvent {
                 keyboard: 0,
@@ -98,7 +100,7 @@ mod tests {
     }
 
     #[test]
-    fn events_expire_after_two_minutes() {
+    fn events_expire_at_their_age() {
         let mut window = window_of([1_000_000, 9_000_000]);
         window.expire(Micros(125_000_000));
         assert_eq!(times(&window), [9_000_000]);

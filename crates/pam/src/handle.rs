@@ -3,10 +3,10 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
-use std::ffi::{CStr, CString, c_char, c_int};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 
 use ksd_auth::log::Line;
-use ksd_auth::{Answer, Caller, Event, Fault, Secret};
+use ksd_auth::{Caller, Captured, Event, Fault, Secret};
 use pam::constants::{PAM_PROMPT_ECHO_OFF, PAM_TEXT_INFO, PamResultCode};
 use pam::conv::Conv;
 use pam::items::{self, Item, ItemType};
@@ -14,7 +14,7 @@ use pam::module::PamHandle;
 
 const CAPTURED: &str = "pam_ksd_captured";
 
-type Captured = Cell<Option<(Caller, Answer)>>;
+type Kept = Cell<Option<Captured>>;
 
 #[link(name = "pam")]
 unsafe extern "C" {
@@ -24,6 +24,7 @@ unsafe extern "C" {
         token: *mut *const c_char,
         prompt: *const c_char,
     ) -> c_int;
+    fn pam_set_item(handle: *mut PamHandle, item: c_int, value: *const c_void) -> c_int;
     fn pam_syslog(handle: *const PamHandle, priority: c_int, format: *const c_char, ...);
 }
 
@@ -66,6 +67,13 @@ impl<'a> Pam<'a> {
             .filter(|_| status == PamResultCode::PAM_SUCCESS as c_int)
     }
 
+    /// If PAM cannot keep it, the modules below find the password wrong.
+    pub fn set_password(&mut self, password: &Secret) {
+        let text = CString::new(password.bytes()).unwrap_or_default();
+        // SAFETY: the handle is live, and libpam copies the C string.
+        unsafe { pam_set_item(self.0, ItemType::AuthTok as c_int, text.as_ptr().cast()) };
+    }
+
     /// A hidden prompt that leaves PAM's password as it is.
     pub fn ask(&self, label: &str) -> Option<Secret> {
         let conversation = self.0.get_item::<Conv>().ok()??;
@@ -92,18 +100,15 @@ impl<'a> Pam<'a> {
     }
 
     /// If PAM cannot keep it, the typing counts as not seen.
-    pub fn keep_captured(&mut self, caller: Caller, answer: Answer) {
-        let _ = self.0.set_data(
-            CAPTURED,
-            Box::<Captured>::new(Some((caller, answer)).into()),
-        );
+    pub fn keep_captured(&mut self, captured: Captured) {
+        let _ = self
+            .0
+            .set_data(CAPTURED, Box::<Kept>::new(Some(captured).into()));
     }
 
-    pub fn take_captured(&mut self) -> Option<(Caller, Answer)> {
-        // SAFETY: only `keep_captured` stores anything under this name, and always a `Captured`.
-        unsafe { self.0.get_data::<Captured>(CAPTURED) }
-            .ok()?
-            .take()
+    pub fn take_captured(&mut self) -> Option<Captured> {
+        // SAFETY: only `keep_captured` stores anything under this name, and always a `Kept`.
+        unsafe { self.0.get_data::<Kept>(CAPTURED) }.ok()?.take()
     }
 
     fn log(&self, line: &Line) {

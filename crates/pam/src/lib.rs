@@ -7,7 +7,7 @@ mod entry;
 mod handle;
 mod outcome;
 
-use ksd_auth::{Answer, Authentication, Fault, Outcome, Prompt, Question, Scope, Step};
+use ksd_auth::{Fault, FirstPrompt, Outcome, Question, Scope, Step, Verification};
 
 use crate::arguments::{Arguments, Role};
 use crate::handle::Pam;
@@ -30,35 +30,30 @@ fn capture(pam: &mut Pam, arguments: &Arguments) -> Outcome {
     // Hosts retry on the same handle, and an earlier attempt's typing must not serve this one.
     pam.take_captured();
     let caller = pam.caller_asking_for_user();
-    let Scope::Inside(case) = Scope::of(&caller, &arguments.places) else {
+    let Some(prompt) = FirstPrompt::open(&caller, &arguments.places) else {
         return Outcome::NotEnrolled;
     };
-    let prompt = Prompt::open(&case);
-    match pam.ask_for_password() {
-        Some(password) => {
-            let answer = prompt.close(password).derive_key_ahead(&case);
-            pam.keep_captured(caller, answer);
-            Outcome::Passed
-        }
+    let Some(text) = pam.ask_for_password() else {
         // Otherwise Ctrl-C or Ctrl-D would only lead to the next module's prompt.
-        None => Outcome::Refused,
+        return Outcome::Refused;
+    };
+    let captured = prompt.close(text);
+    if let Some(password) = captured.password_without_code() {
+        pam.set_password(password);
     }
+    pam.keep_captured(captured);
+    Outcome::Passed
 }
 
 fn verify(pam: &mut Pam, arguments: &Arguments) -> Outcome {
-    let caller = pam.caller();
-    let captured = pam.take_captured();
-    let answer = pam.password().map(|password| match captured {
-        Some((its_caller, answer)) if its_caller == caller && *answer.text() == password => answer,
-        _ => Answer::unseen(password),
-    });
+    let (caller, captured) = (pam.caller(), pam.take_captured());
     let mut scope = Scope::of(&caller, &arguments.places);
     if !arguments.are_understood {
         scope = scope.with_fault(Fault::Arguments);
     }
-    let (mut authentication, mut step) = Authentication::begin(caller, scope, answer);
+    let (mut verification, mut step) = Verification::begin(caller, scope, pam.password(), captured);
     loop {
-        authentication
+        verification
             .take_events()
             .iter()
             .for_each(|event| pam.deliver(event));
@@ -67,8 +62,8 @@ fn verify(pam: &mut Pam, arguments: &Arguments) -> Outcome {
             Step::Ask(Question::Retype) => "Password again: ",
             Step::Ask(Question::Code) => "Code: ",
         };
-        let prompt = authentication.open_prompt();
+        let prompt = verification.open_prompt();
         let answer = pam.ask(label).map(|text| prompt.close(text));
-        step = authentication.answer(answer);
+        step = verification.answer(answer);
     }
 }

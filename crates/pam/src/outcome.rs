@@ -24,7 +24,7 @@ pub fn after_panic(pam: &Pam, arguments: &Arguments) -> Outcome {
         && match Scope::of(&pam.caller(), &arguments.places) {
             Scope::Outside | Scope::Exempt(_) => false,
             Scope::OutOfReach(..) => true,
-            Scope::Inside(case) => case.is_enforced(),
+            Scope::Inside(case) | Scope::Unprivileged(case) => case.is_enforced(),
         };
     if is_refused {
         Outcome::Refused

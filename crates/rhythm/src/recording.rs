@@ -4,7 +4,7 @@ use crate::fit::{self, Fit};
 use crate::key::{Key, Role};
 use crate::line::{Line, Repeats};
 use crate::profile::{Keyboard, Sample};
-use crate::spelling::Spellings;
+use crate::spelling::{Spelling, Spellings};
 use crate::time::Micros;
 
 /// The longest that a prompt may take to return after the Enter that ended it.
@@ -40,23 +40,48 @@ pub struct Recording {
 
 opaque_debug!(KeyEvent, Recording);
 
+/// Whether an unknown spelling is to be taken for the password's.
+type Admit<'a> = dyn FnMut(Spelling) -> bool + 'a;
+
+impl KeyEvent {
+    pub fn presses_enter(&self) -> bool {
+        self.action == Action::Press && self.key.role() == Role::Enter
+    }
+}
+
 impl Recording {
     /// The typing of `password` that ended this prompt. Events that do not account for the
     /// password are somebody else's, and give `None`.
     pub fn sample(&self, password: &[u8], spellings: &mut Spellings) -> Option<Sample> {
+        let known = spellings.known().to_vec();
+        self.find(password, &known, &mut |spelling| spellings.admit(spelling))
+    }
+
+    /// As [`Self::sample`], but keys that the password was never typed on have no effect at all.
+    pub fn sample_on_known_keys(&self, password: &[u8], spellings: &Spellings) -> Option<Sample> {
+        self.find(password, spellings.known(), &mut |_| false)
+    }
+
+    fn find(&self, password: &[u8], known: &[Spelling], admit: &mut Admit) -> Option<Sample> {
         if password.len() > MAX_PASSWORD_BYTES {
             return None;
         }
         let password: Vec<char> = String::from_utf8_lossy(password).chars().collect();
         let fit = closing_enters(&self.events, self.ended)
-            .find_map(|enter| self.fit_before(enter, &password, spellings))?;
+            .find_map(|enter| self.fit_before(enter, &password, known, admit))?;
         Some(Sample {
             keyboard: self.keyboards.get(usize::from(fit.keyboard()))?.clone(),
             typing: fit.typing(),
         })
     }
 
-    fn fit_before(&self, enter: usize, password: &[char], known: &mut Spellings) -> Option<Fit> {
+    fn fit_before(
+        &self,
+        enter: usize,
+        password: &[char],
+        known: &[Spelling],
+        admit: &mut Admit,
+    ) -> Option<Fit> {
         // The console takes the kernel's auto-repeat; X and Wayland make their own, later.
         let lines = [Repeats::Typed, Repeats::Ignored].map(|r| Line::read(&self.events, enter, r));
         let likeliest = || lines.iter().map(Line::as_edited);
@@ -64,7 +89,7 @@ impl Recording {
 
         let mut best: Option<Fit> = None;
         for reading in all() {
-            for spelling in known.known() {
+            for spelling in known {
                 let fit = fit::to_spelling(&reading, password, spelling);
                 if fit.is_whole() {
                     return Some(fit);
@@ -79,7 +104,7 @@ impl Recording {
             None => all().find_map(in_any_layout),
         };
         unfamiliar
-            .and_then(|(fit, spelling)| known.admit(spelling).then_some(fit))
+            .and_then(|(fit, spelling)| admit(spelling).then_some(fit))
             .or(partial)
     }
 }
@@ -107,9 +132,7 @@ pub fn awaits_release(events: &[KeyEvent], ended: Micros) -> bool {
 /// The presses of Enter that may have ended the prompt, latest first.
 fn closing_enters(events: &[KeyEvent], ended: Micros) -> impl Iterator<Item = usize> {
     let closes = move |event: &KeyEvent| {
-        event.action == Action::Press
-            && event.key.role() == Role::Enter
-            && (0..=ENTER_LAG_MICROS).contains(&ended.micros_since(event.at))
+        event.presses_enter() && (0..=ENTER_LAG_MICROS).contains(&ended.micros_since(event.at))
     };
     let indices = (0..events.len()).rev();
     indices.filter(move |&index| closes(&events[index])).take(3)

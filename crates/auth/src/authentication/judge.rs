@@ -7,16 +7,13 @@ use super::{Effect, Inquiry, Outcome, Question, Step, Verdict};
 use crate::codes::Codes;
 use crate::log::keyboard_label;
 use crate::record::Record;
-use crate::seal::SealKey;
 use crate::store::{Locked, Store};
 use crate::{Answer, Fault, Notice, Opened, Unopened, now};
 
 impl Inquiry {
     pub(super) fn judge(&mut self, answer: &mut Answer) -> Result<Verdict, Fault> {
         let recording = answer.take_recording();
-        if let Some(Some(Ok(key))) = answer.key.take().map(|ahead| ahead.join()) {
-            self.key = Some(key);
-        }
+        self.take_key_from(answer);
         let store = self.case.store.clone();
         let locked = self.lock_with_key(&store)?;
         let now = now();
@@ -40,7 +37,7 @@ impl Inquiry {
             Err(unopened) => (self.start_anew(unopened, now), true),
         };
         let threshold = self.case.config.preset.threshold();
-        let is_adopted = opened.adopt_if_chosen(threshold);
+        let is_adopted = !self.case.needs_proof && opened.adopt_if_chosen(threshold);
         self.effects
             .extend(is_adopted.then_some(Effect::Change("candidate-adopted")));
 
@@ -86,33 +83,14 @@ impl Inquiry {
         })
     }
 
-    /// The slow derivation comes before the lock.
-    pub(super) fn lock_with_key<'a>(&mut self, store: &'a Store) -> Result<Locked<'a>, Fault> {
-        if self.key.is_none() {
-            self.key = Some(SealKey::for_profile_in(store, &self.password)?);
-        }
-        store.lock()
-    }
-
-    pub(super) fn open(&mut self, locked: &Locked) -> Result<Result<Opened, Unopened>, Fault> {
-        let key = self.key()?;
-        match Opened::load(locked, key)? {
-            // The profile was created or replaced since the key was derived.
-            Err(unopened) if unopened.salt().is_some_and(|salt| salt != key.salt()) => {
-                let key = SealKey::derive(&self.password, unopened.salt())?;
-                Opened::load(locked, self.key.insert(key))
-            }
-            loaded => Ok(loaded),
-        }
-    }
-
-    pub(super) fn key(&self) -> Result<&SealKey, Fault> {
-        self.key.as_ref().ok_or(Fault::Panic)
-    }
-
     pub(super) fn attempt_in(&self, recording: Option<&Recording>, opened: &mut Opened) -> Attempt {
         let spellings = &mut opened.profile.spellings;
-        let sample = recording.and_then(|r| r.sample(self.password.bytes(), spellings));
+        let password = self.password.bytes();
+        let sample = recording.and_then(|recording| match self.case.needs_proof {
+            // Else a process could tell when any line of the password's length was typed twice.
+            true => recording.sample_on_known_keys(password, spellings),
+            false => recording.sample(password, spellings),
+        });
         sample.map_or(Attempt::Unseen, Attempt::Typed)
     }
 
