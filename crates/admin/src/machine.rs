@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ksd_auth::config::Config;
+use ksd_auth::helper::{Client, Request};
 use ksd_auth::log::{Line, Priority};
 use ksd_auth::record::Record;
 use ksd_auth::seal::SealKey;
@@ -55,6 +56,12 @@ impl Machine {
         let multiarch =
             entries.filter(|entry| entry.file_name().to_string_lossy().contains("-linux-"));
         tops.into_iter().chain(multiarch.map(|entry| entry.path()))
+    }
+
+    /// `None` if no helper has been started.
+    pub fn helper_answers(&self) -> Option<bool> {
+        let pinged = Client::open(&self.places, &Request::Ping, false);
+        pinged.transpose().map(|client| client.is_ok())
     }
 
     pub fn config(&self) -> Result<Config> {

@@ -11,12 +11,7 @@ use crate::output::table;
 use crate::stack::{self, Analysis};
 
 /// They run as the user, so the module can reach neither the keyboards nor the record.
-const UNPRIVILEGED_LOCKERS: [&str; 13] = [
-    "i3lock",
-    "swaylock",
-    "hyprlock",
-    "gtklock",
-    "waylock",
+const UNPRIVILEGED_LOCKERS: [&str; 8] = [
     "xscreensaver",
     "xsecurelock",
     "vlock",
@@ -26,11 +21,13 @@ const UNPRIVILEGED_LOCKERS: [&str; 13] = [
     "cinnamon-screensaver",
     "mate-screensaver",
 ];
+/// Nor do these tell logind of the lock, or start PAM when the typing starts.
+const SILENT_LOCKERS: [&str; 5] = ["i3lock", "swaylock", "hyprlock", "gtklock", "waylock"];
 /// They have the password before PAM starts, and give it for every answer.
 const BLIND_GREETERS: [&str; 1] = ["sddm"];
 const REMOTE_SERVERS: [&str; 5] = ["sshd", "remote", "cockpit", "xrdp-sesman", "vsftpd"];
 /// They run PAM as root, and show its prompts as they come.
-const CHECKED: [&str; 11] = [
+const CHECKED: [&str; 12] = [
     "login",
     "su",
     "su-l",
@@ -41,6 +38,7 @@ const CHECKED: [&str; 11] = [
     "chsh",
     "gdm-password",
     "lightdm",
+    "greetd",
     "polkit-1",
 ];
 /// Enforcement would mean little with one of these left out.
@@ -59,11 +57,14 @@ const NEVER_AUTHENTICATING: [&str; 7] = [
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fate {
     Checked,
+    ThroughHelper {
+        needs_wrapper: bool,
+    },
     Remote,
     /// A program that we know nothing of.
     Unknown,
     Exempt,
-    /// The owner cannot get in here at all.
+    /// It needs the helper, and none answers, so the owner cannot get in here.
     Stranded,
     NoPassword,
     /// A password is enough, because the module is not in this stack.
@@ -93,6 +94,7 @@ pub fn survey(machine: &Machine, config: &Config) -> Vec<Service> {
     let is_polkit_confined = root
         .join("usr/lib/systemd/system/polkit-agent-helper.socket")
         .exists();
+    let has_helper = machine.helper_answers() == Some(true);
     let service = |(name, stack): (String, String)| {
         let (mut fate, analysis) = match stack::analyse(root, &stack) {
             Ok(analysis) => (fate_at(&name, &analysis, config), analysis),
@@ -100,6 +102,10 @@ pub fn survey(machine: &Machine, config: &Config) -> Vec<Service> {
         };
         if name == "polkit-1" && fate == Fate::Checked && is_polkit_confined {
             fate = Fate::Stranded;
+        }
+        if fate == Fate::Stranded && has_helper {
+            let needs_wrapper = SILENT_LOCKERS.contains(&name.as_str());
+            fate = Fate::ThroughHelper { needs_wrapper };
         }
         Service {
             name,
@@ -153,6 +159,7 @@ impl Fate {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Checked => "checked",
+            Self::ThroughHelper { .. } => "helper",
             Self::Unknown => "unknown",
             Self::Remote => "code",
             Self::Exempt => "exempt",
@@ -165,11 +172,17 @@ impl Fate {
 
     pub fn meaning(&self) -> &str {
         match self {
-            Self::Checked => "by rhythm at this machine's keyboard; otherwise by a code",
+            Self::Checked => "directly: by rhythm at this machine's keyboard, else by a code",
+            Self::ThroughHelper {
+                needs_wrapper: false,
+            } => "checked through ksd-helper",
+            Self::ThroughHelper {
+                needs_wrapper: true,
+            } => "checked through ksd-helper; start it with ksd-lock",
             Self::Unknown => "try it under monitor: unless the log says `match`, exempt it",
             Self::Remote => "a password also takes a code; keys are not affected",
             Self::Exempt => "the password alone is enough, by the config",
-            Self::Stranded => "it can neither see the typing nor take a code",
+            Self::Stranded => "it cannot be checked without ksd-helper, which is not running",
             Self::NoPassword => "it takes no password",
             Self::Unwired => "the password alone is enough: the module is not in its stack",
             Self::Unsound(flaw) => flaw,
@@ -197,13 +210,16 @@ fn fate_at(name: &str, analysis: &Analysis, config: &Config) -> Fate {
         (_, Some(module)) => Fate::Unsound(format!(
             "{module} asks for the password before `capture` can listen"
         )),
-        _ if UNPRIVILEGED_LOCKERS.contains(&name) || BLIND_GREETERS.contains(&name) => {
-            Fate::Stranded
-        }
+        _ if needs_helper(name) => Fate::Stranded,
         _ if REMOTE_SERVERS.contains(&name) => Fate::Remote,
         _ if CHECKED.contains(&name) => Fate::Checked,
         _ => Fate::Unknown,
     }
+}
+
+fn needs_helper(name: &str) -> bool {
+    let blind = [&UNPRIVILEGED_LOCKERS[..], &SILENT_LOCKERS, &BLIND_GREETERS];
+    blind.concat().contains(&name)
 }
 
 fn has_kde_locker(directory: &Path) -> bool {

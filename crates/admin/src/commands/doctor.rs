@@ -127,10 +127,15 @@ impl Findings {
             match fate {
                 Fate::Unsound(flaw) => self.problems.push(format!("{name}: {flaw}. See pam_ksd(8).")),
                 Fate::Stranded if enforces => self.problems.push(format!(
-                    "{name} never lets an enforced user in. Add it to the config's exempt services, or use another."
+                    "{name} never lets an enforced user in. Install and start ksd-helper, or add {name} to the config's exempt services."
                 )),
+                Fate::Stranded => self.unchecked.push(format!("{name}: {}", fate.meaning())),
                 _ => {}
             }
+        }
+        if machine.helper_answers() == Some(false) {
+            self.problems
+                .push("ksd-helper does not answer. Run `systemctl restart ksd-helper`.".into());
         }
     }
 

@@ -126,7 +126,7 @@ fn choose_exemptions<'a>(
     {
         let service = service.name.as_str();
         terminal.say(&format!(
-            "Unless it is exempt, {service} will never let {name} in."
+            "Until ksd-helper is installed and started, {service} will never let {name} in, unless it is exempt."
         ))?;
         if terminal.confirm(&format!(
             "Exempt {service}, so that everyone's password alone is enough there?"
