@@ -1,5 +1,6 @@
 PREFIX ?= /usr
 DESTDIR ?=
+BINDIR ?= $(PREFIX)/bin
 SBINDIR ?= $(PREFIX)/sbin
 DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
@@ -10,7 +11,8 @@ WIRING ?= $(if $(wildcard /usr/sbin/pam-auth-update),debian,$(if $(wildcard /usr
 
 CARGO_TARGET_DIR ?= target
 RELEASE := $(CARGO_TARGET_DIR)/release
-BUILT := $(RELEASE)/libpam_ksd.so $(RELEASE)/ksd-admin
+BUILD := cargo build --release --locked -p ksd-pam -p ksd-admin -p ksd-lock
+BUILT := $(RELEASE)/libpam_ksd.so $(RELEASE)/ksd-admin $(RELEASE)/ksd-lock
 # Runs what cargo has built inside the guest, instead of on this machine.
 IN_GUEST := --config 'target."cfg(all())".runner="$(CURDIR)/tests/guest/run"'
 GUEST_TESTS := cargo test --locked --no-fail-fast $(IN_GUEST) --workspace --features ksd-tests/guest
@@ -19,21 +21,32 @@ PEERS := $(CARGO_TARGET_DIR)/peers
 CMU := $(or $(KSD_DATA),../shared/data)/DSL-StrongPasswordData.csv
 export CARGO_TARGET_DIR
 
-.PHONY: all install uninstall deb rpm package demo test test-host test-guest test-usb lint bench bench-module bench-peers
+.PHONY: all helper install install-helper uninstall deb rpm package demo
+.PHONY: test test-host test-guest test-usb test-desktop lint bench bench-module bench-peers
 
 all:
-	cargo build --release --locked -p ksd-pam -p ksd-admin
+	$(BUILD)
+
+# Unlike the rest it needs libdbus, with its headers.
+helper:
+	pkg-config --exists dbus-1 || tests/install-tools pkg-config libdbus-1-dev
+	$(BUILD) -p ksd-helper
 
 # Only if they are missing, so that `sudo make install` needs no cargo.
 $(BUILT):
 	$(MAKE) all
+
+$(RELEASE)/ksd-helper:
+	$(MAKE) helper
 
 install: $(BUILT)
 	@test -n "$(PAMDIR)" || { echo "PAM's modules were not found; set PAMDIR" >&2; exit 1; }
 	install -Dm644 $(RELEASE)/libpam_ksd.so "$(DESTDIR)$(PAMDIR)/pam_ksd.so.new"
 	mv -f "$(DESTDIR)$(PAMDIR)/pam_ksd.so.new" "$(DESTDIR)$(PAMDIR)/pam_ksd.so"
 	install -Dm755 $(RELEASE)/ksd-admin "$(DESTDIR)$(SBINDIR)/ksd-admin"
-	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man8" packaging/man/*.8
+	install -Dm755 $(RELEASE)/ksd-lock "$(DESTDIR)$(BINDIR)/ksd-lock"
+	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man1" packaging/man/*.1
+	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man8" packaging/man/pam_ksd.8 packaging/man/ksd-admin.8
 	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man5" packaging/man/*.5
 	install -Dm644 -t "$(DESTDIR)$(DATADIR)/doc/ksd/examples" config/config.toml packaging/rsyslog/*.conf
 	install -Dm644 -t "$(DESTDIR)/etc/pam.d" pam.d/ksd-admin
@@ -53,6 +66,11 @@ else ifeq ($(WIRING),authselect)
 	packaging/authselect/install "$(DESTDIR)/usr/share/authselect/vendor"
 endif
 
+install-helper: $(RELEASE)/ksd-helper
+	install -Dm755 $(RELEASE)/ksd-helper "$(DESTDIR)$(SBINDIR)/ksd-helper"
+	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man8" packaging/man/ksd-helper.8
+	$(call fill,packaging/systemd/ksd-helper.service) | $(call put,644,$(UNITDIR)/ksd-helper.service)
+
 ZSHDIR ?= $(DATADIR)/zsh/$(if $(filter debian,$(WIRING)),vendor-completions,site-functions)
 put = install -Dm$(1) /dev/stdin "$(DESTDIR)$(2)"
 fill = sed 's|@SBINDIR@|$(SBINDIR)|' $(1)
@@ -62,18 +80,22 @@ uninstall:
 	test -n "$(DESTDIR)" || test ! -x "$(SBINDIR)/ksd-admin" || "$(SBINDIR)/ksd-admin" disable
 	@! grep -ls '^[^#]*pam_ksd' "$(DESTDIR)"/etc/pam.d/* | grep -v '[.]pam-old$$' \
 		|| { echo "Those stacks still have the module, so it stays. Run ksd-admin disable." >&2; exit 1; }
+	test -n "$(DESTDIR)" || test ! -e "$(UNITDIR)/ksd-helper.service" || systemctl disable --now ksd-helper
 	cd "$(DESTDIR)/" && rm -rf $(addprefix .,$(PAMDIR)/pam_ksd.so $(SBINDIR)/ksd-admin \
+		$(BINDIR)/ksd-lock $(DATADIR)/man/man1/ksd-lock.1 \
+		$(SBINDIR)/ksd-helper $(DATADIR)/man/man8/ksd-helper.8 $(UNITDIR)/ksd-helper.service \
 		$(DATADIR)/man/man8/pam_ksd.8 $(DATADIR)/man/man8/ksd-admin.8 $(DATADIR)/man/man5/ksd-config.5 \
 		$(DATADIR)/doc/ksd /etc/pam.d/ksd-admin $(DATADIR)/bash-completion/completions/ksd-admin \
 		$(ZSHDIR)/_ksd-admin $(DATADIR)/fish/vendor_completions.d/ksd-admin.fish \
 		/etc/shadow-maint/userdel-p*.d/50-ksd $(UNITDIR)/ksd-review.* $(UNITDIR)/timers.target.wants/ksd-review.timer \
 		/usr/share/pam-configs/ksd-* /usr/share/authselect/vendor/ksd-*)
 
-deb: all
+deb: all helper
 	tests/install-tools dpkg-dev
-	packaging/debian/build $(CARGO_TARGET_DIR)/package
+	packaging/debian/build $(CARGO_TARGET_DIR)/package ksd
+	packaging/debian/build $(CARGO_TARGET_DIR)/package ksd-helper
 
-rpm: all
+rpm: all helper
 	tests/install-tools rpm
 	packaging/rpm/build $(CARGO_TARGET_DIR)/package
 
@@ -84,17 +106,21 @@ demo: deb
 
 # The USB keyboard is played in real time, so it has the machine to itself.
 test: deb
-	$(MAKE) -j2 --output-sync --assume-old=all --assume-old=deb test-host test-guest
+	$(MAKE) -j2 --output-sync --assume-old=all --assume-old=helper --assume-old=deb test-host test-guest
 	$(MAKE) --assume-old=deb test-usb
 
-test-host: all
-	cargo test --locked --workspace -- --show-output
+test-host: all helper
+	cargo test --locked --no-fail-fast --workspace -- --show-output
 
 test-guest: deb
 	$(GUEST_TESTS) --test scenarios --test package -- $(ONLY)
 
 test-usb: deb
 	$(GUEST_TESTS) --test usb
+
+# Real lock screens and display managers. It builds a second, larger guest.
+test-desktop: deb
+	$(GUEST_TESTS) --test desktop -- $(ONLY)
 
 lint: deb
 	tests/install-tools shellcheck lintian python3-venv
@@ -103,7 +129,7 @@ lint: deb
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
 	git grep -lE '^#!.*(/| )(ba)?sh$$' | xargs shellcheck packaging/arch/PKGBUILD
-	lintian --allow-root --fail-on warning $(CARGO_TARGET_DIR)/package/ksd_*.deb
+	lintian --allow-root --fail-on warning $(CARGO_TARGET_DIR)/package/*.deb
 	python3 -m venv $(LINTERS) && $(LINTERS)/bin/pip install --quiet ruff mypy numpy
 	cd bench/peers && $(LINTERS)/bin/ruff format --no-cache --check && $(LINTERS)/bin/ruff check --no-cache \
 		&& $(LINTERS)/bin/mypy --cache-dir=/dev/null .

@@ -16,8 +16,18 @@ pam_ksd compares the rhythm of a typed password with its owner's, so that a
 stolen password is much less use at the machine's own keyboard. Installing it
 changes no login until "ksd-admin enable" is run.
 
+%package helper
+Summary:        Typing-rhythm checks for lock screens, greeters and polkit
+Requires:       ksd = %{version}-%{release}
+Requires:       systemd
+
+%description helper
+A sandboxed service that listens and decides for pam_ksd in the programs where
+the module cannot see the typing for itself. Start it with
+"systemctl enable --now ksd-helper".
+
 %install
-make -s -C %{ksd_source} install DESTDIR=%{buildroot} PREFIX=/usr SBINDIR=/usr/bin \
+make -s -C %{ksd_source} install install-helper DESTDIR=%{buildroot} PREFIX=/usr SBINDIR=/usr/bin \
     PAMDIR=/usr/lib64/security WIRING=authselect
 gzip -9n %{buildroot}/usr/share/man/*/*
 # rpm looks for a library's requirements only if it is executable.
@@ -28,6 +38,17 @@ install -Dm644 -t %{buildroot}/usr/share/licenses/ksd %{ksd_source}/LICENSE-*
 # A stack that requires a missing module lets nobody in, so if this fails the module stays.
 if [ "$1" = 0 ]; then /usr/bin/ksd-admin disable; fi
 
+%preun helper
+if [ "$1" = 0 ]; then systemctl disable --now ksd-helper.service || true; fi
+
+%posttrans helper
+systemctl daemon-reload && systemctl try-restart ksd-helper.service || true
+
+%files helper
+/usr/bin/ksd-helper
+/usr/lib/systemd/system/ksd-helper.service
+/usr/share/man/man8/ksd-helper.8.gz
+
 %files
 %license /usr/share/licenses/ksd
 %doc /usr/share/doc/ksd
@@ -36,6 +57,7 @@ if [ "$1" = 0 ]; then /usr/bin/ksd-admin disable; fi
 %config(noreplace) /etc/pam.d/ksd-admin
 /etc/shadow-maint/userdel-*.d/50-ksd
 /usr/bin/ksd-admin
+/usr/bin/ksd-lock
 /usr/lib64/security/pam_ksd.so
 /usr/lib/systemd/system/ksd-review.*
 /usr/lib/systemd/system/timers.target.wants/ksd-review.timer
@@ -44,3 +66,4 @@ if [ "$1" = 0 ]; then /usr/bin/ksd-admin disable; fi
 /usr/share/fish/vendor_completions.d/ksd-admin.fish
 /usr/share/zsh/site-functions/_ksd-admin
 /usr/share/man/man?/*
+%exclude /usr/share/man/man8/ksd-helper.8.gz
