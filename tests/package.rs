@@ -27,6 +27,14 @@ fn the_package_is_installed_enabled_upgraded_and_removed_without_stranding_anyon
     sh("ksd-admin doctor");
     assert_eq!(guest.login(&owner).types(&mut owner.hand), In);
 
+    let helper = || {
+        sh_status("sleep 2; systemctl is-enabled ksd-helper && systemctl is-active ksd-helper").0
+    };
+    sh("dpkg -i /rig/ksd-helper.deb");
+    assert_eq!(helper(), 0);
+    sh("ksd-admin doctor; dpkg -P ksd-helper");
+    assert!(helper() != 0 && sh("ksd-lock echo locked") == "locked\n");
+
     // A prompt that is open across the upgrade keeps the module that it loaded.
     let mut tty1 = guest.login(&owner);
     tty1.shows();

@@ -10,7 +10,7 @@ fn install_honours_destdir_and_prefix_keeps_a_config_and_uninstall_undoes_it() {
     let top = env!("CARGO_MANIFEST_DIR");
     let command = |goal| format!("make -sC '{top}/..' {goal} DESTDIR={stage} PREFIX=/opt/k");
     let make = |goal| sh(&command(goal));
-    make("install");
+    make("install install-helper");
     assert!(sh(&format!("{stage}/opt/k/sbin/ksd-admin --version")).starts_with("ksd-admin "));
     assert!(
         sh(&format!(

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Once;
 
-use crate::{Console, Keyboard, PASSWORD, Syslog, User, sh, sh_status};
+use crate::{Console, Keyboard, PASSWORD, Shown, Syslog, User, sh, sh_status};
 
 pub(crate) const KEYBOARD_NAME: &str = "Laptop keyboard";
 
@@ -100,6 +100,13 @@ impl Guest {
     pub fn login(&self, user: &User) -> Console<'_> {
         let mut console = Console::login(self);
         console.enters(&user.name);
+        console
+    }
+
+    /// Logs a user who is not yet enrolled in on tty1, so that logind gives them the seat.
+    pub fn seat(&self, user: &User) -> Console<'_> {
+        let mut console = self.login(user);
+        assert_eq!(console.gives(&user.password), Shown::In);
         console
     }
 

@@ -26,7 +26,11 @@ impl Syslog {
         let text =
             eventually(|| read().filter(|text| text.contains(&end))).expect("rsyslog is running");
         let lines = text.split_once(&self.start).unwrap().1.lines();
-        let ours = lines.filter(|line| line.contains("pam_ksd(") || line.contains(" ksd-admin["));
+        let ours = lines.filter(|line| {
+            ["pam_ksd(", " ksd-admin[", " ksd-helper["]
+                .iter()
+                .any(|tag| line.contains(tag))
+        });
         ours.map(|line| line.split_once(" guest ").unwrap().1.to_owned())
             .collect()
     }

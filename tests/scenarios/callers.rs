@@ -12,14 +12,7 @@ fn threads_and_keyboards(process: &str) -> (usize, usize) {
     let threads = std::fs::read_dir(format!("/proc/{process}/task"))
         .unwrap()
         .count();
-    let descriptors = std::fs::read_dir(format!("/proc/{process}/fd")).unwrap();
-    let targets = descriptors.filter_map(|entry| entry.ok()?.path().read_link().ok());
-    (
-        threads,
-        targets
-            .filter(|target| target.starts_with("/dev/input"))
-            .count(),
-    )
+    (threads, rig::keyboards_of(process))
 }
 
 fn oldest(name: &str) -> String {

@@ -5,7 +5,10 @@
 mod admin;
 mod callers;
 mod faults;
+mod helper_callers;
+mod helper_faults;
 mod keyboards;
+mod lockers;
 mod logins;
 mod memory;
 mod passwords;
