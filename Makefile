@@ -22,7 +22,7 @@ CMU := $(or $(KSD_DATA),../shared/data)/DSL-StrongPasswordData.csv
 export CARGO_TARGET_DIR
 
 .PHONY: all helper install install-helper uninstall deb rpm package demo
-.PHONY: test test-host test-guest test-usb test-desktop lint bench bench-module bench-peers
+.PHONY: test test-host test-guest test-usb test-desktop lint bench bench-helper bench-module bench-peers
 
 all:
 	$(BUILD)
@@ -134,11 +134,14 @@ lint: deb
 	cd bench/peers && $(LINTERS)/bin/ruff format --no-cache --check && $(LINTERS)/bin/ruff check --no-cache \
 		&& $(LINTERS)/bin/mypy --cache-dir=/dev/null .
 
-bench: bench-module bench-peers
+bench: bench-module bench-helper bench-peers
 
 bench-module: all
 	cargo build --release --locked -p ksd-tests --bin bench
 	tests/bench/run $(RELEASE)/bench
+
+bench-helper: deb
+	cargo run --locked $(IN_GUEST) -p ksd-tests --features guest --bin bench-helper
 
 # The peers are Python packages, and pohmm needs Python 3.11 or older.
 bench-peers:

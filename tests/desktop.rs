@@ -20,7 +20,7 @@ fn wait_until(what: &str, is_so: impl Fn() -> bool) {
     assert!(
         happened,
         "{what} never happened:\n{}",
-        sh("journalctl -n 60 -o cat; cat /tmp/log || true")
+        sh("journalctl -o cat | grep -v ^mark | tail -50; cat /tmp/log || true")
     );
 }
 
@@ -53,12 +53,12 @@ fn is_inside() -> bool {
     fs::exists("/tmp/inside").unwrap()
 }
 
-/// An impostor types the password once, and then the owner.
+/// An impostor types the password once, and then the owner. sddm leaves a refused one in its field.
 fn only_the_owner_gets_in(guest: &Guest, owner: &mut User, is_in: impl Fn() -> bool) {
     let [missed, matched] = ["reason=mismatch", "reason=match"].map(|r| (r, guest.syslog.count(r)));
     for (typing, (reason, before)) in [
         (owner.impostor().typing(), missed),
-        (owner.hand.typing(), matched),
+        (Script::control('u').then(owner.hand.typing()), matched),
     ] {
         settle();
         assert!(!is_in());
@@ -90,12 +90,16 @@ fn i3lock() {
 
 #[test]
 fn swaylock() {
+    // The emulated graphics card cannot share buffers, so sway draws to memory.
     fs::write(
         "/rig/sway.conf",
         "xwayland disable\nexec ksd-lock swaylock -f\n",
     )
     .unwrap();
-    locks_with("swaylock", "WLR_RENDERER=pixman sway -c /rig/sway.conf");
+    locks_with(
+        "swaylock",
+        "WLR_BACKENDS=headless,libinput WLR_RENDERER=pixman sway -c /rig/sway.conf",
+    );
 }
 
 /// Dropping it stops the display manager, and gives the text consoles back.
@@ -158,7 +162,9 @@ fn pkexec_needs_no_helper_up_to_polkit_126() {
     let owner = owner_with_a_home(&guest);
     let mut tty1 = guest.seat(&owner);
     let mut owner = owner.enforced();
-    tty1.enters("pkexec touch /tmp/inside").awaits("Password:");
+    // polkit 122 never accepts what pkexec's built-in agent reports, with ksd or without.
+    tty1.enters("set +m; pkttyagent -p $$ & sleep 5; pkexec touch /tmp/inside")
+        .awaits("Password:");
     assert_eq!(
         (tty1.types(&mut owner.impostor()), is_inside()),
         (Retype, false)

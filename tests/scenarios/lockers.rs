@@ -204,6 +204,24 @@ fn a_locker_that_nobody_announced_takes_a_second_attempt_and_no_strike() {
 }
 
 #[test]
+fn a_program_of_roots_that_has_the_password_already_is_served_only_at_a_greeter_or_lock() {
+    let (guest, helper) = (Guest::fresh(), Helper::start());
+    let (owner, mut tty1) = owner_at_the_seat(&guest);
+    let mut owner = owner.enforced();
+    let daemon = format!(
+        "yes '{}' | pamtester locker owner authenticate",
+        rig::PASSWORD
+    );
+    assert_eq!((rig::sh_status(&daemon).0, helper.keyboards()), (1, 0));
+    tty1.enters("ksd-lock cat >/dev/null")
+        .plays(owner.hand.typing());
+    assert_eq!(rig::sh_status(&daemon).0, 1);
+    tell_logind(true);
+    tty1.plays(owner.hand.typing());
+    assert_eq!(rig::sh_status(&daemon).0, 0);
+}
+
+#[test]
 fn under_polkits_sandbox_the_owner_passes_and_an_impostor_is_stopped() {
     let (guest, helper) = (Guest::fresh(), Helper::start());
     let (owner, mut tty1) = owner_at_the_seat(&guest);

@@ -38,14 +38,14 @@ pub enum Typist {
     Remote,
     /// Those of whichever seat this account has.
     Account(u32),
-    /// Those of this seat, as for a login program.
+    /// Those of this seat, while it shows a greeter or a locked screen.
     AtSeat(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reply {
     Ready,
-    /// The user is not enrolled, or is exempt.
+    /// The helper has no part in this, as for a user who is not enrolled.
     Outside,
     /// The caller does not have a seat, asks about somebody else, or asks too often.
     Denied,

@@ -107,6 +107,12 @@ impl Conversation<'_> {
     }
 
     fn open_case(&mut self) -> Result<Box<Case>, Reply> {
+        // Any daemon looks like a login program, and must not ride on a desktop's typing.
+        if matches!(self.typist, Typist::AtSeat(_))
+            && !self.helper.listening.is_locked(&self.typist)
+        {
+            return Err(Reply::Outside);
+        }
         let case = self.case()?;
         self.listen();
         Ok(case)

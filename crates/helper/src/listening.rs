@@ -38,7 +38,7 @@ pub struct Lease<'a> {
 }
 
 impl Listening {
-    /// The keyboards are open when this returns, if the typist has a seat.
+    /// The keyboards are open when this returns, if the typist is an account with a seat.
     pub fn lease(&self, typist: &Typist, cap: Option<Duration>) -> Lease<'_> {
         let id = self.change(|state| state.add(typist, cap, false));
         Lease {
@@ -61,6 +61,11 @@ impl Listening {
 
     pub fn set_locked(&self, sessions: Vec<String>) {
         self.change(|state| state.locked = sessions);
+    }
+
+    /// Whether logind says that the typist's seat shows a greeter or a locked screen.
+    pub fn is_locked(&self, typist: &Typist) -> bool {
+        seat_of(typist).is_some_and(|seat| self.lock().is_locked(&seat))
     }
 
     /// It has no events if the typist's seat was not listened to. `None` if they have no seat.
@@ -116,18 +121,20 @@ impl State {
         self.next_reason
     }
 
+    fn is_locked(&self, seat: &Seat) -> bool {
+        seat.session
+            .as_ref()
+            .is_some_and(|id| self.locked.contains(id))
+    }
+
     fn follow_seats(&mut self) {
         let now = Instant::now();
         (self.reasons).retain(|_, reason| reason.until.is_none_or(|until| until > now));
         let mut wanted = Seat::all();
         wanted.retain(|seat| {
-            seat.session
-                .as_ref()
-                .is_some_and(|id| self.locked.contains(id))
-                || self
-                    .reasons
-                    .values()
-                    .any(|reason| is_at(&reason.typist, seat))
+            let mut typists = self.reasons.values().map(|reason| &reason.typist);
+            self.is_locked(seat)
+                || typists.any(|t| matches!(t, Typist::Account(_)) && is_at(t, seat))
         });
         self.vigils.retain(|(seat, _)| wanted.contains(seat));
         for seat in wanted {

@@ -308,7 +308,7 @@ impl Findings {
         {
             self.problems.push("With sshd and remote sessions both exempt, `ssh localhost` gets round every check. Let sshd take only keys.".into());
         } else if passwords && !prompts && enforces && !config.exempts_service("sshd") {
-            self.warnings.push("sshd cannot ask for a code, so enforced users need keys. `KbdInteractiveAuthentication yes` lets it.".into());
+            self.warnings.push("sshd cannot ask for a code, so enforced users need keys, or \"PASSWORD ksd:CODE\". `KbdInteractiveAuthentication yes` lets it.".into());
         }
     }
 }

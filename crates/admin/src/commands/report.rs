@@ -54,8 +54,8 @@ fn page(name: &str, record: &Record, threshold: f32, profile: Option<&Profile>) 
                     tr { th { "Written" } td { (local_time(now())) } }
                     tr { th { "State" } td { (status::state(record, now())) } }
                     tr { th { "Profile" } td { (status::maturity(&record.standing.maturity)) } }
-                    @for (keyboard, typings) in &record.keyboards {
-                        tr { th { "Keyboard" } td { (keyboard_label(keyboard)) ": " (typings) " typings" } }
+                    @for (keyboard, count) in &record.keyboards {
+                        tr { th { "Keyboard" } td { (keyboard_label(keyboard)) ": " (typings(*count as usize)) } }
                     }
                 }
                 (scores(record, threshold))
@@ -84,7 +84,7 @@ fn scores(record: &Record, threshold: f32) -> Markup {
         h2 { "Scores" }
         @if let (Some(first), Some(last)) = (scores.first(), scores.last()) {
             p {
-                (scores.len()) " typings from " (local_time(first.at)) " to " (local_time(last.at))
+                (typings(scores.len())) " from " (local_time(first.at)) " to " (local_time(last.at))
                 ", in order. Higher is more like the owner. Crosses did not pass; the dashed line is the threshold."
             }
             (plot.draw())
@@ -92,6 +92,10 @@ fn scores(record: &Record, threshold: f32) -> Markup {
             p { "None yet." }
         }
     }
+}
+
+fn typings(count: usize) -> String {
+    format!("{count} typing{}", if count == 1 { "" } else { "s" })
 }
 
 fn alert_list(record: &Record) -> Markup {
@@ -148,9 +152,11 @@ fn habits(profile: &Profile) -> Markup {
         @for (keyboard, history) in profile.keyboards() {
             @let rows = habit::figure(history);
             h3 { (keyboard_label(keyboard)) }
-            div class="panels" {
-                @for (title, value) in panels {
-                    figure { figcaption { (title) } (plot(&rows, value).draw()) }
+            @if rows.len() < 2 { p { "Too few typings yet." } } @else {
+                div class="panels" {
+                    @for (title, value) in panels {
+                        figure { figcaption { (title) } (plot(&rows, value).draw()) }
+                    }
                 }
             }
         }

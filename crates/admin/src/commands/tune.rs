@@ -42,7 +42,7 @@ pub fn run(machine: &Machine, name: &str, choice: &ThresholdChoice) -> Result<Re
     machine.update(name, |_, record| {
         let value = threshold.unwrap_or(default);
         let message = format!(
-            "{name}'s threshold is {value:.1}. Impostors let in: about {}. Logins with a retype: {}.",
+            "{name}'s threshold is {value:.2}. Impostors let in: about {}. Logins with a retype: {}.",
             percent(impostors_in(value)),
             retypes(&scores, value).map_or("not known yet".into(), percent),
         );
@@ -130,7 +130,7 @@ fn overview(scores: &[f32], current: f32) -> Reply {
             .collect();
         let (retypes, impostors) = (retypes(scores, threshold), impostors_in(threshold));
         rows.push([
-            format!("{threshold:.1}"),
+            format!("{threshold:.2}"),
             retypes.map_or("?".into(), percent),
             percent(impostors),
             notes.join(" "),
