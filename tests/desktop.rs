@@ -56,8 +56,11 @@ fn is_inside() -> bool {
 /// An impostor types the password once, and then the owner. sddm leaves a refused one in its field.
 fn only_the_owner_gets_in(guest: &Guest, owner: &mut User, is_in: impl Fn() -> bool) {
     let [missed, matched] = ["reason=mismatch", "reason=match"].map(|r| (r, guest.syslog.count(r)));
+    // A miss is learnt once the owner passes, so the same typing again would be a replay.
+    let mut impostor = owner.impostor();
+    (0..missed.1).for_each(|_| drop(impostor.typing()));
     for (typing, (reason, before)) in [
-        (owner.impostor().typing(), missed),
+        (impostor.typing(), missed),
         (Script::control('u').then(owner.hand.typing()), matched),
     ] {
         settle();
