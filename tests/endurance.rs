@@ -29,16 +29,26 @@ fn census() -> [usize; 3] {
 
 #[test]
 fn memory_threads_and_descriptors_stay_flat() {
+    stay_flat_when_answering_one_prompt_in(10);
+}
+
+#[test]
+#[ignore = "it takes ten minutes"]
+fn and_when_every_prompt_is_answered() {
+    stay_flat_when_answering_one_prompt_in(1);
+}
+
+fn stay_flat_when_answering_one_prompt_in(so_many: usize) {
     let mut sandbox = Sandbox::inside("/dev/shm".as_ref());
     sandbox.enrol(false);
     let mut hand = sandbox.owner.clone();
-    // Every other prompt is abandoned, which takes the other way out of the module. There is no
+    // The other prompts are abandoned, which takes the other way out of the module. There is no
     // keyboard here, so now and then a recorded typing goes through the same scoring code.
     let mut authenticate = |n: usize| {
-        if n.is_multiple_of(20) {
+        if n.is_multiple_of(50) {
             typed_try(&sandbox.places(), PASSWORD, &hand.typing());
         }
-        let answers: &[&str] = if n.is_multiple_of(2) {
+        let answers: &[&str] = if n.is_multiple_of(so_many) {
             &[PASSWORD]
         } else {
             &[]

@@ -3,12 +3,14 @@
 //! Timings and length would speed up cracking the password about fifty-fold (Song, Wagner and
 //! Tian, 2001), so a copy of this file must give away no more than /etc/shadow does.
 
-use argon2::{Algorithm, Argon2, Params, Version};
+use std::alloc::System;
+
+use argon2::{Algorithm, Argon2, Block, Params, Version};
 use chacha20poly1305::aead::Aead;
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
 use ksd_rhythm::Profile;
 use serde::{Deserialize, Serialize};
-use zeroize::Zeroizing;
+use zeroize::{Zeroize, Zeroizing};
 
 use crate::envelope::Enveloped;
 use crate::secret::random;
@@ -18,6 +20,10 @@ use crate::{Fault, Secret};
 /// Part of the format. A guess costs more memory than against Debian's yescrypt, which takes 16 MiB.
 const MEMORY_KIB: u32 = 19 * 1024;
 const PASSES: u32 = 2;
+
+/// Up to 32 MiB, glibc would keep the memory in the host's heap, once for each of its arenas.
+/// The excess is never touched: it does not go through the allocator that wipes.
+const RESERVED_KIB: usize = 33 * 1024;
 
 /// Room for a full history of the longest password.
 const PADDED_BYTES_PER_KEYBOARD: usize = 60 * 1024;
@@ -63,10 +69,23 @@ impl SealKey {
     pub(crate) fn derive(password: &Secret, salt: Option<Salt>) -> Result<Self, Fault> {
         let salt = salt.map_or_else(random, Ok)?;
         let mut key = Box::new(Zeroizing::new([0; 32]));
-        Params::new(MEMORY_KIB, PASSES, 1, None)
-            .map(|params| Argon2::new(Algorithm::Argon2id, Version::V0x13, params))
-            .and_then(|argon2| argon2.hash_password_into(password.bytes(), &salt, &mut key[..]))
-            .map_err(|_| Fault::System("get memory to derive the key"))?;
+        let no_memory = || Fault::System("get memory to derive the key");
+        let mut blocks = allocator_api2::vec::Vec::new_in(System);
+        blocks
+            .try_reserve_exact(RESERVED_KIB)
+            .map_err(|_| no_memory())?;
+        blocks.resize(MEMORY_KIB as usize, Block::new());
+        let derived = Params::new(MEMORY_KIB, PASSES, 1, None).and_then(|params| {
+            let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
+            argon2.hash_password_into_with_memory(
+                password.bytes(),
+                &salt,
+                &mut key[..],
+                &mut blocks[..],
+            )
+        });
+        blocks.iter_mut().zeroize();
+        derived.map_err(|_| no_memory())?;
         Ok(Self { salt, key })
     }
 
