@@ -1,8 +1,6 @@
 //! ksd-helper under its own unit, for as long as a scenario wants it.
 
-use std::path::Path;
-
-use crate::{eventually, sh, sh_status};
+use crate::{sh, sh_status};
 
 /// Dropping it stops the unit.
 pub struct Helper(());
@@ -11,12 +9,6 @@ impl Helper {
     pub fn start() -> Self {
         let helper = Self(());
         sh("systemctl start ksd-helper");
-        let started = eventually(|| Path::new("/run/ksd-helper/socket").exists().then_some(()));
-        assert!(
-            started.is_some(),
-            "{}",
-            sh("journalctl -u ksd-helper -n 20")
-        );
         helper
     }
 

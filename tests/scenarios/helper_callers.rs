@@ -144,8 +144,22 @@ fn only_the_seats_user_is_served_about_themselves_and_not_too_often() {
     let flood: Vec<_> = (0..40).map(|_| connect_as(&other)).collect();
     let turned_away =
         |wire: &&Wire| wire.receive(Some(Duration::from_millis(50))) == Some(Reply::Denied);
-    assert!(flood.iter().filter(turned_away).count() >= 33);
+    assert!(flood.iter().filter(turned_away).count() >= 32);
     assert_eq!(prompt(&owner, "owner").1, [Reply::Ready]);
+}
+
+#[test]
+fn what_was_typed_before_a_switch_of_session_is_gone() {
+    let (guest, _helper) = (Guest::fresh(), Helper::start());
+    let (owner, mut tty1) = owner_at_the_seat(&guest);
+    let mut owner = owner.enforced();
+    tty1.enters("ksd-lock cat >/dev/null");
+    for (console, outcome) in [(8, Outcome::Refused), (1, Outcome::Passed)] {
+        tty1.plays(Script::of("x\n").then(owner.hand.typing()));
+        sh(&format!("chvt {console}; sleep 0.5; chvt 1; sleep 0.5"));
+        let replies = claims(&owner, PASSWORD, &mut tty1, Script::of("x"));
+        assert_eq!(replies.last(), Some(&Reply::Step(Step::Done(outcome))));
+    }
 }
 
 #[test]

@@ -64,7 +64,8 @@ fn with_the_helper_dead_or_hung_the_answer_takes_under_a_second_and_only_the_enf
 }
 
 #[test]
-fn a_helper_that_hangs_during_the_prompt_refuses_and_the_text_console_still_works() {
+fn a_helper_that_hangs_during_the_prompt_refuses_leaves_the_text_console_working_and_is_restarted()
+{
     let (guest, _helper) = (Guest::fresh(), Helper::start());
     let (owner, mut tty1) = owner_at_the_seat(&guest);
     let mut owner = owner.enforced();
@@ -72,8 +73,16 @@ fn a_helper_that_hangs_during_the_prompt_refuses_and_the_text_console_still_work
     sh("pkill -STOP -x ksd-helper");
     tty1.types(&mut owner.hand);
     tty1.awaits("Log in on a text console").awaits("failure");
+    tty1.enters("loginctl unlock-session $XDG_SESSION_ID; echo status $?")
+        .awaits("status 0");
     drop(tty1);
     assert_eq!(guest.login(&owner).types(&mut owner.hand), In);
+    sh("sleep 70");
+    assert!(
+        !sh_status("ksd-admin doctor")
+            .1
+            .contains("ksd-helper does not answer")
+    );
 }
 
 #[test]

@@ -176,6 +176,34 @@ fn it_holds_no_keyboard_while_the_session_is_unlocked_and_no_prompt_is_open() {
 }
 
 #[test]
+fn a_lock_scripts_children_neither_hold_the_keyboards_nor_keep_the_owner_out() {
+    let (guest, helper) = (Guest::fresh(), Helper::start());
+    let (owner, mut tty1) = owner_at_the_seat(&guest);
+    let mut owner = owner.enforced();
+    tty1.enters(
+        "for n in $(seq 9); do ksd-lock sleep 900 & sleep 1; done; ksd-lock sh /rig/locker.sh",
+    );
+    tty1.awaits("Password:");
+    assert_eq!((tty1.types(&mut owner.hand), helper.keyboards()), (In, 0));
+}
+
+#[test]
+fn a_locker_without_a_seat_hears_nothing_and_takes_a_code() {
+    let (guest, helper) = (Guest::fresh(), Helper::start());
+    let (owner, _tty1) = owner_at_the_seat(&guest);
+    let mut owner = owner.enforced();
+    let mut locker = guest.as_user(&owner, "ksd-lock sh /rig/locker.sh");
+    assert_eq!(
+        (locker.types(&mut owner.hand), helper.keyboards()),
+        (Password, 0)
+    );
+    assert_eq!(
+        locker.gives(&format!("{} ksd:{}", rig::PASSWORD, owner.recovery_code())),
+        In
+    );
+}
+
+#[test]
 fn a_prompt_is_listened_to_for_two_minutes_and_then_asks_again() {
     let (guest, helper) = (Guest::fresh(), Helper::start());
     let (owner, mut tty1) = owner_at_the_seat(&guest);

@@ -15,7 +15,7 @@ pub use wire::{PULSE, Wire, decode, listen_at};
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     Ping,
-    /// The caller's screen is locked for as long as this connection is open.
+    /// The caller's screen is locked until this connection closes, or they pass.
     Lock,
     /// A password is about to be asked for.
     Prompt(Caller, Typist),
@@ -47,7 +47,7 @@ pub enum Reply {
     Ready,
     /// The helper has no part in this, as for a user who is not enrolled.
     Outside,
-    /// The caller does not have a seat, asks about somebody else, or asks too often.
+    /// The caller asks about somebody else, or too often, or has neither a seat nor use for a code.
     Denied,
     /// Sent on every [`PULSE`] until the real reply, so that slow is not taken for hung.
     Working,

@@ -55,7 +55,8 @@ impl fmt::Display for Notice {
             ),
             Self::CannotCheckHere => f.write_str(
                 "This program cannot check your typing rhythm. Log in on a text console \
-                 (Ctrl-Alt-F3), and run `loginctl unlock-sessions` there.",
+                 (Ctrl-Alt-F3). There, find this session with `loginctl` and run \
+                 `loginctl unlock-session NUMBER`, or end the locker.",
             ),
             Self::CodeInSameField => f.write_str(
                 "To enter a code here, type your password, a space, \"ksd:\" and the code. \

@@ -1,5 +1,6 @@
 //! One connection, from its first request to its last reply.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use ksd_auth::{
     Answer, Authentication, Caller, Case, Event, Outcome, Question, Scope, Secret, Step, User,
 };
 
+use crate::gate::Ticket;
 use crate::listening::{Lease, seat_of};
 use crate::logind::is_enrolled;
 use crate::sittings::RETYPE_WITHIN;
@@ -32,10 +34,14 @@ struct Conversation<'a> {
 
 /// Not inlined, so that its frame is among those that are wiped.
 #[inline(never)]
-pub fn serve(helper: &'static Helper, wire: &Wire, peer: u32) -> Option<()> {
+pub fn serve(helper: &'static Helper, wire: &Arc<Wire>, ticket: Ticket) -> Option<()> {
+    let peer = ticket.uid();
     match wire.receive(Some(FIRST_REQUEST_WITHIN))? {
-        Request::Ping => wire.send(&Reply::Ready).ok(),
-        Request::Lock => hold_lock(helper, wire, peer),
+        Request::Ping => {
+            helper.listening.check_alive();
+            wire.send(&Reply::Ready).ok()
+        }
+        Request::Lock => hold_lock(helper, wire, ticket),
         Request::Prompt(caller, typist) => {
             let typist = if peer == 0 {
                 typist
@@ -57,8 +63,9 @@ pub fn serve(helper: &'static Helper, wire: &Wire, peer: u32) -> Option<()> {
 }
 
 /// A screen may be locked from the background. It is listened to only while it is in front.
-fn hold_lock(helper: &Helper, wire: &Wire, peer: u32) -> Option<()> {
-    let lease = pulsing(wire, || {
+fn hold_lock(helper: &Helper, wire: &Arc<Wire>, ticket: Ticket) -> Option<()> {
+    let peer = ticket.uid();
+    let lease = pulsing(helper, wire, || {
         let user = User::numbered(peer).ok()??;
         let lease = || helper.listening.lease(&Typist::Account(peer), None);
         is_enrolled(user.name, &helper.places).then(lease)
@@ -67,12 +74,14 @@ fn hold_lock(helper: &Helper, wire: &Wire, peer: u32) -> Option<()> {
         return wire.send(&Reply::Outside).ok();
     };
     wire.send(&Reply::Ready).ok()?;
-    wire.receive::<Request>(None).map(drop)
+    drop(ticket);
+    helper.locks.hold(peer, wire);
+    Some(())
 }
 
 impl Conversation<'_> {
     fn run(mut self) -> Option<()> {
-        let case = match pulsing(self.wire, || self.open_case()) {
+        let case = match pulsing(self.helper, self.wire, || self.open_case()) {
             Ok(case) => case,
             Err(reply) => return self.wire.send(&reply).ok(),
         };
@@ -95,7 +104,7 @@ impl Conversation<'_> {
             return None;
         };
         // The prompt may be hours old, and the record or the seat another by now.
-        let scope = match pulsing(self.wire, || self.case()) {
+        let scope = match pulsing(self.helper, self.wire, || self.case()) {
             Ok(case) => Scope::Inside(case),
             Err(Reply::Outside) => Scope::Outside,
             Err(reply) => return self.wire.send(&reply).ok(),
@@ -127,7 +136,8 @@ impl Conversation<'_> {
         match Scope::of(&self.caller, &self.helper.places) {
             Scope::Outside | Scope::Exempt(_) => Err(Reply::Outside),
             Scope::Inside(case) if self.peer == 0 => Ok(case),
-            Scope::Inside(mut case) if seat_of(&self.typist).is_some() => {
+            // Without a seat, as under VNC, nothing is heard, and only a code lets the owner in.
+            Scope::Inside(mut case) if seat_of(&self.typist).is_some() || case.is_enforced() => {
                 case.require_proof();
                 Ok(case)
             }
@@ -138,7 +148,7 @@ impl Conversation<'_> {
     fn decide_at_once(&mut self, scope: Scope, answer: Answer) -> Option<()> {
         let (sittings, caller) = (&self.helper.sittings, &self.caller);
         let earlier = sittings.earlier(self.peer, caller);
-        let (mut authentication, outcome, unfinished) = pulsing(self.wire, || {
+        let (mut authentication, outcome, unfinished) = pulsing(self.helper, self.wire, || {
             Authentication::in_one_field(caller.clone(), scope, answer, earlier)
         });
         if let Some(unfinished) = unfinished {
@@ -152,7 +162,7 @@ impl Conversation<'_> {
 
     fn converse(&mut self, scope: Scope, answer: Answer) -> Option<()> {
         let begin = || Authentication::begin(self.caller.clone(), scope, Some(answer));
-        let (mut authentication, mut step) = pulsing(self.wire, begin);
+        let (mut authentication, mut step) = pulsing(self.helper, self.wire, begin);
         loop {
             if step == Step::Ask(Question::Retype) {
                 self.listen();
@@ -168,7 +178,7 @@ impl Conversation<'_> {
                 // Timed out or gone: the module finds the connection closed.
                 _ => return None,
             };
-            step = pulsing(self.wire, || authentication.answer(answer));
+            step = pulsing(self.helper, self.wire, || authentication.answer(answer));
         }
     }
 
@@ -191,15 +201,19 @@ impl Conversation<'_> {
                 Event::Tell(notice) => drop(self.wire.send(&Reply::Tell(notice))),
             }
         }
+        if step == Step::Done(Outcome::Passed) {
+            self.helper.locks.end(self.peer);
+        }
         self.wire.send(&Reply::Step(step)).ok()
     }
 }
 
-fn pulsing<T>(wire: &Wire, work: impl FnOnce() -> T) -> T {
+fn pulsing<T>(helper: &Helper, wire: &Wire, work: impl FnOnce() -> T) -> T {
     std::thread::scope(|scope| {
         let (_working, done) = mpsc::channel::<()>();
         scope.spawn(move || {
             while done.recv_timeout(PULSE) == Err(RecvTimeoutError::Timeout) {
+                helper.listening.check_alive();
                 let _ = wire.send(&Reply::Working);
             }
         });

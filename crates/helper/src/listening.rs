@@ -2,11 +2,16 @@
 
 use std::collections::HashMap;
 use std::sync::{Condvar, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ksd_auth::helper::Typist;
 use ksd_capture::{BEAT, Seat, Vigil, keyboards_of};
 use ksd_rhythm::{Micros, Recording};
+
+use crate::clock::since_boot;
+
+/// Often enough for the unit's watchdog.
+const IDLE_BEAT: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub struct Listening {
@@ -26,7 +31,7 @@ struct State {
 
 struct Reason {
     typist: Typist,
-    until: Option<Instant>,
+    until: Option<Duration>,
     /// Its connection is over, but the host's field is still there.
     is_lingering: bool,
 }
@@ -85,15 +90,20 @@ impl Listening {
         })
     }
 
-    /// Waits for the next beat and drains the keyboards. With nothing to do, it waits for a change.
+    /// Waits for the next beat and drains the keyboards. With nothing to do, it waits longer.
     pub fn beat(&self, has_other_work: bool) {
         let state = self.lock();
         let is_idle = state.vigils.is_empty() && state.reasons.is_empty() && !has_other_work;
-        let patience = if is_idle { Duration::MAX } else { BEAT };
+        let patience = if is_idle { IDLE_BEAT } else { BEAT };
         let woken = self.changed.wait_timeout(state, patience);
         let (mut state, _) = woken.expect("no thread panicked");
         state.follow_seats();
         state.vigils.iter_mut().for_each(|(_, vigil)| vigil.beat());
+    }
+
+    /// Never returns while a thread is stuck with the keyboards.
+    pub fn check_alive(&self) {
+        drop(self.lock());
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -114,7 +124,7 @@ impl State {
         self.next_reason += 1;
         let reason = Reason {
             typist: typist.clone(),
-            until: time.map(|time| Instant::now() + time),
+            until: time.map(|time| since_boot() + time),
             is_lingering,
         };
         self.reasons.insert(self.next_reason, reason);
@@ -128,7 +138,7 @@ impl State {
     }
 
     fn follow_seats(&mut self) {
-        let now = Instant::now();
+        let now = since_boot();
         (self.reasons).retain(|_, reason| reason.until.is_none_or(|until| until > now));
         let mut wanted = Seat::all();
         wanted.retain(|seat| {

@@ -2,9 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod clock;
 mod conversation;
 mod gate;
 mod listening;
+mod locks;
 mod logind;
 mod sittings;
 
@@ -22,9 +24,11 @@ use ksd_auth::helper::{Reply, Wire, listen_at};
 use ksd_auth::log::Line;
 use nix::libc::{MCL_CURRENT, MCL_FUTURE, MCL_ONFAULT};
 use nix::sys::mman::{MlockAllFlags, mlockall};
+use sd_notify::NotifyState;
 
 use crate::gate::Gate;
 use crate::listening::Listening;
+use crate::locks::Locks;
 use crate::sittings::Sittings;
 
 const WIPED_STACK_BYTES: usize = 96 * 1024;
@@ -39,6 +43,7 @@ struct Helper {
     places: Places,
     gate: Gate,
     listening: Listening,
+    locks: Locks,
     sittings: Sittings,
 }
 
@@ -66,12 +71,13 @@ fn run() -> Result<std::convert::Infallible> {
     let socket = listen_at(&path)
         .and_then(|s| fs::set_permissions(&path, Permissions::from_mode(0o666)).map(|()| s))
         .with_context(|| format!("could not listen at {}", path.display()))?;
+    sd_notify::notify(&[NotifyState::Ready]).context("could not tell systemd")?;
     vital(move || accept(helper, &socket));
     vital(|| {
         loop {
-            helper
-                .listening
-                .beat(helper.sittings.expire(Instant::now()));
+            // If it keeps failing, systemd restarts the helper.
+            let _ = sd_notify::notify(&[NotifyState::Watchdog]);
+            helper.listening.beat(helper.sittings.expire());
         }
     });
     logind::follow(&helper.places, |sessions| {
@@ -95,7 +101,7 @@ fn accept(helper: &'static Helper, socket: &UnixListener) {
         match admitted.and_then(|uid| helper.gate.admit(uid, Instant::now())) {
             // Without a thread the connection closes, which says enough.
             Some(ticket) => drop(thread::Builder::new().spawn(move || {
-                conversation::serve(helper, &wire, ticket.uid());
+                conversation::serve(helper, &wire.into(), ticket);
                 zeroize::zeroize_stack::<WIPED_STACK_BYTES>();
             })),
             None => drop(wire.send(&Reply::Denied)),

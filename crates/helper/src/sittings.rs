@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ksd_auth::{Caller, Unfinished};
+
+use crate::clock::since_boot;
 
 /// An attempt this soon after a miss is its retype. A later one may be somebody else's.
 pub const RETYPE_WITHIN: Duration = Duration::from_secs(30);
@@ -13,16 +15,17 @@ pub const RETYPE_WITHIN: Duration = Duration::from_secs(30);
 type Host = (u32, String, String);
 
 #[derive(Default)]
-pub struct Sittings(Mutex<HashMap<Host, (Unfinished, Instant)>>);
+pub struct Sittings(Mutex<HashMap<Host, (Unfinished, Duration)>>);
 
 impl Sittings {
     pub fn earlier(&self, peer: u32, caller: &Caller) -> Option<Unfinished> {
+        self.expire();
         let kept = self.lock().get(&host(peer, caller)).cloned();
         kept.map(|(sitting, _)| sitting)
     }
 
     pub fn keep(&self, peer: u32, caller: &Caller, sitting: Unfinished) {
-        let until = Instant::now() + RETYPE_WITHIN;
+        let until = since_boot() + RETYPE_WITHIN;
         self.lock().insert(host(peer, caller), (sitting, until));
     }
 
@@ -31,13 +34,13 @@ impl Sittings {
     }
 
     /// Whether any are left.
-    pub fn expire(&self, now: Instant) -> bool {
+    pub fn expire(&self) -> bool {
         let mut sittings = self.lock();
-        sittings.retain(|_, (_, until)| *until > now);
+        sittings.retain(|_, (_, until)| *until > since_boot());
         !sittings.is_empty()
     }
 
-    fn lock(&self) -> MutexGuard<'_, HashMap<Host, (Unfinished, Instant)>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<Host, (Unfinished, Duration)>> {
         self.0.lock().expect("no thread panicked")
     }
 }

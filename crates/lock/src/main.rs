@@ -1,7 +1,7 @@
 //! ksd-lock: has ksd-helper listen, and then becomes the locker.
 //!
-//! The locker inherits the connection, so the helper listens for just as long as the locker
-//! lives, even if that forks into the background.
+//! The locker inherits the connection, so the helper listens until the user passes or the locker
+//! ends, even if that forks into the background.
 
 #![forbid(unsafe_code)]
 

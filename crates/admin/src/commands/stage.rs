@@ -41,7 +41,8 @@ pub fn pause(machine: &Machine, name: &str, seconds: Option<u64>) -> Result<Repl
             Some((_, until)) => {
                 machine.note(name, "paused");
                 Reply::changed(format!(
-                    "Until {}, {name}'s password alone is enough, and nothing is learnt.",
+                    "Until {}, {name}'s password alone is enough, and nothing is learnt. \
+                     A lock screen can tell so only through ksd-helper.",
                     local_time(until)
                 ))
             }

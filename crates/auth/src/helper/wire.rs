@@ -57,6 +57,12 @@ impl Wire {
         Ok(())
     }
 
+    /// Ends a wait in [`Self::receive`] too.
+    pub fn hang_up(&self) {
+        // It fails only if the peer was quicker.
+        let _ = self.0.shutdown(std::net::Shutdown::Both);
+    }
+
     /// `None` if it does not come in time, the peer has gone, or it makes no sense.
     pub fn receive<T: DeserializeOwned>(&self, patience: Option<Duration>) -> Option<T> {
         let (started, mut packet) = (Instant::now(), vec![0; MAX_PACKET_BYTES]);
