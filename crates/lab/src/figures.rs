@@ -43,6 +43,13 @@ pub struct Figure {
     pub interval: Option<[f64; 2]>,
 }
 
+pub fn percent(fraction: f64) -> String {
+    match fraction.is_nan() {
+        true => "none".to_owned(),
+        false => format!("{:.2}%", 100.0 * fraction),
+    }
+}
+
 impl Tally {
     pub fn count(&mut self, hit: bool) {
         self.hits += usize::from(hit);
@@ -103,11 +110,10 @@ struct Summary<'a> {
 impl<'a> Summary<'a> {
     fn new(outcomes: &'a [Outcome]) -> Self {
         let scores = || outcomes.iter().map(|outcome| &outcome.scores);
-        let own = |s: &Scores| (s.has_both()).then(|| Ranking::new([s]).curve().equal_error_rate());
         Self {
             outcomes,
             pooled: Ranking::new(scores()),
-            own_error_rates: scores().map(own).collect(),
+            own_error_rates: scores().map(Scores::equal_error_rate).collect(),
         }
     }
 

@@ -8,6 +8,8 @@
 pub mod breakdown;
 pub mod calibration;
 pub mod cli;
+#[cfg(feature = "methods")]
+pub mod compare;
 pub mod dataset;
 pub mod det;
 pub mod detector;
@@ -16,6 +18,8 @@ pub mod figures;
 pub mod forgery;
 pub mod input;
 pub mod protocol;
+#[cfg(feature = "methods")]
+pub mod reproduce;
 pub mod roc;
 #[cfg(feature = "train")]
 pub mod training;

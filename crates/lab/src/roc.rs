@@ -29,6 +29,11 @@ impl Scores {
     pub fn has_both(&self) -> bool {
         !self.owner.is_empty() && !self.impostor.is_empty()
     }
+
+    /// `None` without both kinds of score.
+    pub fn equal_error_rate(&self) -> Option<f64> {
+        (self.has_both()).then(|| Ranking::new([self]).curve().equal_error_rate())
+    }
 }
 
 impl Ranking {

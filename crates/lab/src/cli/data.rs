@@ -11,7 +11,7 @@ use crate::input;
 pub struct Data {
     /// A typing CSV, or a file in the CMU layout
     #[arg(value_name = "FILE")]
-    path: PathBuf,
+    pub path: PathBuf,
     /// Make a longer password: follow each typing with the same person's in this file
     #[arg(long, value_name = "FILE")]
     join: Vec<PathBuf>,

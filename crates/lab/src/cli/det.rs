@@ -33,7 +33,7 @@ impl Options {
                 figures::TOO_LITTLE_DATA
             );
             let ranking = Ranking::new(outcomes.iter().map(|outcome| &outcome.scores));
-            Ok((detector.clone(), ranking.curve()))
+            Ok((detector::marked(detector), ranking.curve()))
         };
         let detectors = std::iter::once(&self.experiment.detector).chain(&self.against);
         let curves = detectors.map(curve).collect::<Result<Vec<_>>>()?;

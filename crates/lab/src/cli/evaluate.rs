@@ -1,11 +1,11 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use serde_json::Value;
 
 use super::data::Data;
 use super::output;
+use crate::detector::{self, OTHERS_NOTE};
 use crate::experiment::Experiment;
 use crate::figures;
 
@@ -28,16 +28,17 @@ impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let outcomes = self.experiment.run(self.data.read()?)?;
         let figures = figures::summarise(&outcomes, self.resamples)?;
+        let trains_on_others = detector::trains_on_others(&self.experiment.detector);
         if !self.json {
             writeln!(out, "{} subjects", outcomes.len())?;
+            if trains_on_others {
+                writeln!(out, "{OTHERS_NOTE}")?;
+            }
             return Ok(output::write_figures(out, &figures)?);
         }
-        let protocol = self.experiment.protocol.to_possible_value();
         let mut object = output::json_object(&figures);
-        object.insert(
-            "protocol".into(),
-            protocol.as_ref().map(|p| p.get_name()).into(),
-        );
+        object.insert("protocol".into(), self.experiment.protocol.name().into());
+        object.insert("trains_on_others".into(), trains_on_others.into());
         object.insert("detector".into(), self.experiment.detector.into());
         object.insert("subjects".into(), outcomes.len().into());
         Ok(writeln!(out, "{}", Value::from(object))?)

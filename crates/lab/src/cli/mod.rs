@@ -2,11 +2,15 @@
 
 mod breakdown;
 mod calibrate;
+#[cfg(feature = "methods")]
+mod compare;
 mod data;
 mod det;
 mod evaluate;
 mod forge;
 mod output;
+#[cfg(feature = "methods")]
+mod reproduce;
 mod score;
 mod speed;
 #[cfg(feature = "train")]
@@ -30,6 +34,10 @@ struct Cli {
 enum Command {
     Score(score::Options),
     Evaluate(evaluate::Options),
+    #[cfg(feature = "methods")]
+    Compare(compare::Options),
+    #[cfg(feature = "methods")]
+    Reproduce(reproduce::Options),
     Forge(forge::Options),
     Breakdown(breakdown::Options),
     Det(det::Options),
@@ -56,6 +64,10 @@ fn run(command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::Score(options) => options.run(out),
         Command::Evaluate(options) => options.run(out),
+        #[cfg(feature = "methods")]
+        Command::Compare(options) => options.run(out),
+        #[cfg(feature = "methods")]
+        Command::Reproduce(options) => options.run(out),
         Command::Forge(options) => options.run(out),
         Command::Breakdown(options) => options.run(out),
         Command::Det(options) => options.run(out),

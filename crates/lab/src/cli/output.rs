@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use serde_json::{Map, Value, json};
 
 use crate::figures::Figure;
+pub use crate::figures::percent;
 
 /// A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text.
 pub fn text_cell(text: &str) -> Cow<'_, str> {
@@ -45,17 +46,10 @@ pub fn write_table<const N: usize>(
     mut rows: Vec<[String; N]>,
 ) -> io::Result<()> {
     rows.insert(0, header.map(str::to_owned));
-    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     for row in &rows {
         let cells: [_; N] = std::array::from_fn(|c| format!("{:>1$}", row[c], width(c)));
         writeln!(out, "{}", cells.join("  "))?;
     }
     Ok(())
-}
-
-pub fn percent(fraction: f64) -> String {
-    match fraction.is_nan() {
-        true => "none".to_owned(),
-        false => format!("{:.2}%", 100.0 * fraction),
-    }
 }

@@ -29,12 +29,15 @@ impl Options {
         let probes = input::recordings(&self.probes)?;
         let enrolments = subjects.iter().map(|s| s.genuine.iter().collect());
         let enrolments: Vec<Enrolment> = enrolments.collect();
-        let models = detector::named(&self.detector)?.enrol(&enrolments)?;
+        let detector = detector::named(&self.detector)?;
+        let models = detector.enrol(&enrolments)?;
         let models: HashMap<_, _> = subjects.iter().map(|s| &s.name).zip(models).collect();
 
         // Nothing is printed before every probe has its score, so an error leaves no half table.
         let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(["subject", "session", "sample", "genuine", "score"])?;
+        let mark = Vec::from_iter(detector.trains_on_others().then_some(1));
+        let columns = ["subject", "session", "sample", "genuine", "score"].into_iter();
+        table.write_record(columns.chain(mark.iter().map(|_| "trains_on_others")))?;
         for probe in &probes {
             let model = models.get(&probe.subject).with_context(|| {
                 let (probes, enroll) = (self.probes.display(), self.enroll.display());
@@ -44,7 +47,7 @@ impl Options {
             let [subject, session, sample] =
                 [&probe.subject, &probe.session, &probe.sample].map(|text| text_cell(text));
             let genuine = u8::from(probe.genuine);
-            table.serialize((subject, session, sample, genuine, model.score(probe)))?;
+            table.serialize((subject, session, sample, genuine, model.score(probe), &mark))?;
         }
         Ok(out.write_all(&table.into_inner()?)?)
     }

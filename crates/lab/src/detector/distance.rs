@@ -8,7 +8,7 @@ use super::{Detector, Enrolment, Model, enrol_each};
 use crate::dataset::Recording;
 
 /// In seconds. A timing that never varied during enrolment would else be divided by zero.
-const LEAST_SPREAD: f64 = 1e-4;
+pub(super) const LEAST_SPREAD: f64 = 1e-4;
 
 const OUTLIER_DEVIATIONS: f64 = 1.96;
 
@@ -35,7 +35,7 @@ impl Detector for Distance {
 }
 
 /// From a probe's departure from the mean to its distance.
-type Sum = Box<dyn Fn(DVector<f64>) -> f64>;
+type Sum = Box<dyn Fn(DVector<f64>) -> f64 + Send + Sync>;
 
 struct Template {
     shape: Shape,

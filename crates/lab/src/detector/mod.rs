@@ -1,11 +1,15 @@
-//! The interface that every verifier is measured through. A new one is a row in [`DETECTORS`].
+//! The interface that every verifier is measured through. A new one is a row in [`DETECTORS`],
+//! or in the like table of [`published`].
 
 mod distance;
+#[cfg(feature = "methods")]
+pub mod published;
 pub mod shipped;
 pub mod vector;
 
 use anyhow::{Result, anyhow};
 use clap::builder::PossibleValuesParser;
+use rayon::prelude::*;
 
 use crate::dataset::Recording;
 use distance::Distance;
@@ -17,9 +21,13 @@ pub const DEFAULT: &str = "default";
 /// The score of a probe that cannot be aligned with the enrolled typings. Nothing scores lower.
 pub const LOWEST_SCORE: f64 = -1e12;
 
-type Constructor = fn() -> Box<dyn Detector>;
+/// What follows the name of a method that trains on other people's typing, and the note on it.
+pub const OTHERS_MARK: &str = "†";
+pub const OTHERS_NOTE: &str = "Trains on other people's typing, which a login does not have.";
 
-const DETECTORS: [(&str, Constructor); 7] = [
+type Row = (&'static str, fn() -> Box<dyn Detector>);
+
+const DETECTORS: [Row; 7] = [
     (DEFAULT, || Box::new(Shipped::default())),
     ("scaled-manhattan", || Box::new(Distance::ScaledManhattan)),
     ("manhattan", || Box::new(Distance::Manhattan)),
@@ -32,26 +40,39 @@ const DETECTORS: [(&str, Constructor); 7] = [
 /// What one subject is enrolled on, in time order.
 pub type Enrolment<'a> = Vec<&'a Recording>;
 
-pub trait Detector {
+pub trait Detector: Sync {
     /// One model for each enrolment, in the same order.
     ///
     /// They come together for the methods that train on other people's typing. Every other method
     /// builds each model from its own enrolment alone.
     fn enrol(&self, enrolments: &[Enrolment]) -> Result<Vec<Box<dyn Model>>>;
+
+    fn trains_on_others(&self) -> bool {
+        false
+    }
+
+    /// Whether it can do without everybody typing the same thing each time.
+    fn reads_free_text(&self) -> bool {
+        false
+    }
 }
 
-pub trait Model {
+pub trait Model: Send + Sync {
     /// Higher is more like the owner. `None` if the probe cannot be aligned.
     fn compare(&self, probe: &Recording) -> Option<f64>;
 
     fn score(&self, probe: &Recording) -> f64 {
-        // Adding zero turns -0 into 0.
-        (self.compare(probe)).map_or(LOWEST_SCORE, |score| score.max(LOWEST_SCORE) + 0.0)
+        as_score(self.compare(probe))
+    }
+
+    /// For a model that is faster on many probes at once. Each still has its own score.
+    fn score_all(&self, probes: &[&Recording]) -> Vec<f64> {
+        probes.iter().map(|probe| self.score(probe)).collect()
     }
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    DETECTORS.iter().map(|(name, _)| *name)
+    rows().map(|(name, _)| *name)
 }
 
 pub fn name_parser() -> PossibleValuesParser {
@@ -59,15 +80,39 @@ pub fn name_parser() -> PossibleValuesParser {
 }
 
 pub fn named(name: &str) -> Result<Box<dyn Detector>> {
-    let found = DETECTORS.iter().find(|(known, _)| *known == name);
+    let found = rows().find(|(known, _)| *known == name);
     let (_, construct) = found.ok_or_else(|| anyhow!("there is no detector named {name:?}"))?;
     Ok(construct())
 }
 
-/// [`Detector::enrol`] for a method that needs nobody but the owner.
+pub fn trains_on_others(name: &str) -> bool {
+    named(name).is_ok_and(|detector| detector.trains_on_others())
+}
+
+/// The name as tables and plots show it.
+pub fn marked(name: &str) -> String {
+    match trains_on_others(name) {
+        true => format!("{name} {OTHERS_MARK}"),
+        false => name.to_owned(),
+    }
+}
+
+fn rows() -> impl Iterator<Item = &'static Row> {
+    let rows = DETECTORS.iter();
+    #[cfg(feature = "methods")]
+    let rows = rows.chain(published::DETECTORS);
+    rows
+}
+
+fn as_score(comparison: Option<f64>) -> f64 {
+    // Adding zero turns -0 into 0.
+    comparison.map_or(LOWEST_SCORE, |score| score.max(LOWEST_SCORE) + 0.0)
+}
+
+/// [`Detector::enrol`] for a method that builds its models one by one.
 fn enrol_each<M: Model + 'static>(
     enrolments: &[Enrolment],
-    model_of: impl Fn(&[&Recording]) -> Option<M>,
+    model_of: impl Fn(&[&Recording]) -> Option<M> + Sync,
 ) -> Result<Vec<Box<dyn Model>>> {
     let enrol = |typings: &Enrolment| match model_of(typings) {
         Some(model) => Ok(Box::new(model) as Box<dyn Model>),
@@ -76,5 +121,7 @@ fn enrol_each<M: Model + 'static>(
             Err(anyhow!("subject {subject:?} has no timings to enrol on"))
         }
     };
-    enrolments.iter().map(enrol).collect()
+    // In two steps, so that the error is always the first subject's.
+    let models: Vec<_> = enrolments.par_iter().map(enrol).collect();
+    models.into_iter().collect()
 }

@@ -24,6 +24,8 @@ pub enum Protocol {
     Daily,
     /// Five typings enrol and the rest test
     Few,
+    /// The first half of the typings enrol and the rest test. It fits the smallest file
+    Halves,
     /// The module's decision under enforce, with five tries
     Login,
     /// The module's alerts under monitor, when another typist takes over
@@ -39,7 +41,24 @@ pub enum Protocol {
 impl Protocol {
     /// Whether it runs the module's own decision, and so has no use for a detector.
     pub fn runs_the_decision(self) -> bool {
-        !matches!(self, Self::Classic | Self::Daily | Self::Few)
+        !matches!(self, Self::Classic | Self::Daily | Self::Few | Self::Halves)
+    }
+
+    /// As the command line spells it.
+    pub fn name(self) -> String {
+        let value = clap::ValueEnum::to_possible_value(&self);
+        value.map_or_else(String::new, |value| value.get_name().to_owned())
+    }
+
+    /// None for a protocol that runs the decision.
+    pub fn rounds(self, data: &Dataset) -> Vec<scoring::Round<'_>> {
+        match self {
+            Self::Classic => scoring::classic(data),
+            Self::Daily => scoring::daily(data),
+            Self::Few => scoring::few(data),
+            Self::Halves => scoring::halves(data),
+            _ => Vec::new(),
+        }
     }
 
     pub fn run(
@@ -49,9 +68,9 @@ impl Protocol {
         terms: &Terms,
     ) -> Result<Vec<Outcome>> {
         match self {
-            Self::Classic => scoring::run(data, &scoring::classic(data), detector),
-            Self::Daily => scoring::run(data, &scoring::daily(data), detector),
-            Self::Few => scoring::run(data, &scoring::few(data), detector),
+            Self::Classic | Self::Daily | Self::Few | Self::Halves => {
+                scoring::run(data, &self.rounds(data), detector)
+            }
             Self::Login => Ok(each_account(data, terms, login::live)),
             Self::Swap => Ok(each_account(data, terms, swap::live)),
             Self::Takeover => Ok(each_account(data, terms, poison::takeover)),

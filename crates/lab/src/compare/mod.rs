@@ -1,0 +1,172 @@
+//! Many detectors on one data set, under one protocol.
+
+mod distribution;
+pub mod report;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::dataset::Dataset;
+use crate::detector::published::dichotomy::text::is_free_text;
+use crate::detector::{self, Enrolment, LOWEST_SCORE};
+use crate::experiment::Experiment;
+use crate::figures::{self, Figure, Outcome};
+use crate::protocol::Protocol;
+use crate::weights::Weights;
+
+/// From this share of probes that cannot be aligned, the figures say little about rhythm.
+const MANY_UNALIGNED: f64 = 0.1;
+
+pub struct Comparison {
+    pub protocol: Protocol,
+    /// By their error under one threshold, the lowest first. There is at least one.
+    pub entries: Vec<Entry>,
+    pub skipped: Vec<Skipped>,
+}
+
+pub struct Entry {
+    pub detector: String,
+    pub outcomes: Vec<Outcome>,
+    pub figures: Vec<Figure>,
+}
+
+/// The detectors that were left out for one reason.
+pub struct Skipped {
+    pub detectors: Vec<String>,
+    pub reason: String,
+}
+
+pub struct Plan {
+    /// With none, the most telling one that the data has room for.
+    pub protocol: Option<Protocol>,
+    pub detectors: Vec<String>,
+    pub weights: Weights,
+    pub resamples: usize,
+}
+
+impl Plan {
+    /// `starting` hears of each detector before it runs.
+    pub fn run(&self, dataset: &Dataset, mut starting: impl FnMut(&str)) -> Result<Comparison> {
+        let everybody = dataset.subjects.iter().map(|s| s.genuine.iter().collect());
+        let is_text = is_free_text(&everybody.collect::<Vec<Enrolment>>());
+        let protocol = (self.protocol).unwrap_or_else(|| best_protocol(dataset));
+        ensure!(
+            !protocol.runs_the_decision(),
+            "that protocol runs the module's own decision; choose classic, daily, few or halves"
+        );
+        ensure!(
+            tested_subjects(protocol, dataset) > 0,
+            "too little data for the {} protocol: the smallest, halves, needs two typings of one \
+             subject, and either a second subject or someone else's typings marked genuine=0",
+            protocol.name()
+        );
+        // So that a bad file of weights is an error, and not a reason to skip every detector.
+        self.weights.assign(Dataset::default())?;
+        let (mut entries, mut skipped) = (Vec::new(), Vec::<Skipped>::new());
+        for name in &self.detectors {
+            starting(name);
+            match self.entry(name, protocol, dataset, is_text) {
+                Ok(entry) => entries.push(entry),
+                Err(error) => {
+                    let (reason, detectors) = (format!("{error:#}"), vec![name.clone()]);
+                    match skipped.iter_mut().find(|known| known.reason == reason) {
+                        Some(known) => known.detectors.extend(detectors),
+                        None => skipped.push(Skipped { detectors, reason }),
+                    }
+                }
+            }
+        }
+        if let ([], [first, ..]) = (&entries[..], &skipped[..]) {
+            bail!("no detector fits this file: {}", first.reason);
+        }
+        let error = |entry: &Entry| figures::value(&entry.figures, "eer_one_threshold");
+        entries.sort_by(|a, b| error(a).total_cmp(&error(b)));
+        Ok(Comparison {
+            protocol,
+            entries,
+            skipped,
+        })
+    }
+
+    fn entry(&self, name: &str, protocol: Protocol, dataset: &Dataset, is_text: bool) -> Result<Entry> {
+        ensure!(
+            !is_text || detector::named(name)?.reads_free_text(),
+            "the method needs one password typed again and again, and this file holds free text"
+        );
+        let mut experiment = Experiment::new(protocol);
+        name.clone_into(&mut experiment.detector);
+        experiment.weights.clone_from(&self.weights);
+        (experiment.weights.weights).take_if(|_| name != detector::DEFAULT);
+        let outcomes = experiment.run(dataset.clone())?;
+        Ok(Entry {
+            detector: name.to_owned(),
+            figures: figures::summarise(&outcomes, self.resamples)?,
+            outcomes,
+        })
+    }
+}
+
+impl Comparison {
+    /// What was tested, and what a reader should know before trusting the figures.
+    pub fn notes(&self) -> Vec<String> {
+        let best = &self.entries[0];
+        let [owner, impostor] = best.scores();
+        let mut notes = vec![format!(
+            "Protocol {}. Subjects: {}. Owners' typings: {}. Impostors' typings: {}.",
+            self.protocol.name(),
+            best.outcomes.len(),
+            owner.len(),
+            impostor.len(),
+        )];
+        for (whose, scores) in [("owners'", owner), ("impostors'", impostor)] {
+            let unaligned = scores.iter().filter(|score| **score == LOWEST_SCORE);
+            let share = unaligned.count() as f64 / scores.len() as f64;
+            if share >= MANY_UNALIGNED {
+                notes.push(format!(
+                    "{:.0}% of the {whose} typings do not match the account's password, and are \
+                     refused whatever their rhythm.",
+                    100.0 * share
+                ));
+            }
+        }
+        notes
+    }
+
+    pub fn footnotes(&self) -> Vec<String> {
+        let is_marked = self.entries.iter().any(|e| detector::trains_on_others(&e.detector));
+        let mark = format!("{} {}", detector::OTHERS_MARK, detector::OTHERS_NOTE);
+        let skipped = (self.skipped.iter())
+            .map(|skipped| format!("Skipped {}: {}.", skipped.detectors.join(", "), skipped.reason));
+        is_marked.then_some(mark).into_iter().chain(skipped).collect()
+    }
+}
+
+impl Entry {
+    /// Every owner's, and every impostor's.
+    fn scores(&self) -> [Vec<f64>; 2] {
+        let scores = || self.outcomes.iter().map(|outcome| &outcome.scores);
+        [
+            scores().flat_map(|s| &s.owner).copied().collect(),
+            scores().flat_map(|s| &s.impostor).copied().collect(),
+        ]
+    }
+}
+
+/// Classic takes other subjects for impostors, so it is not for a file that has real ones.
+fn best_protocol(dataset: &Dataset) -> Protocol {
+    let tests_most = |protocol| 2 * tested_subjects(protocol, dataset) > dataset.subjects.len();
+    if !dataset.has_impostors() && tests_most(Protocol::Classic) {
+        Protocol::Classic
+    } else if tests_most(Protocol::Daily) {
+        Protocol::Daily
+    } else {
+        Protocol::Halves
+    }
+}
+
+fn tested_subjects(protocol: Protocol, dataset: &Dataset) -> usize {
+    let mut is_tested = vec![false; dataset.subjects.len()];
+    for trial in protocol.rounds(dataset).iter().flatten() {
+        is_tested[trial.account] |= !trial.owner.is_empty() && !trial.impostors.is_empty();
+    }
+    is_tested.into_iter().filter(|tested| *tested).count()
+}
