@@ -115,6 +115,33 @@ impl Subject {
 }
 
 impl Recording {
+    /// A genuine typing.
+    pub fn new(name: [&str; 3], keystrokes: Vec<Keystroke>) -> Self {
+        let [subject, session, sample] = name.map(str::to_owned);
+        Self {
+            subject,
+            session,
+            sample,
+            genuine: true,
+            keystrokes,
+        }
+    }
+
+    /// The subject, the session and the sample.
+    pub fn name(&self) -> [&str; 3] {
+        [&self.subject, &self.session, &self.sample]
+    }
+
+    /// With times counted from its first press.
+    pub fn timed_from_zero(mut self) -> Self {
+        let start = self.keystrokes.first().map_or(Micros(0), |s| s.down);
+        let since_start = |at: Micros| Micros(at.micros_since(start));
+        for stroke in &mut self.keystrokes {
+            (stroke.down, stroke.up) = (since_start(stroke.down), stroke.up.map(since_start));
+        }
+        self
+    }
+
     /// What the module would keep of it.
     pub fn typing(&self) -> Typing {
         let measure = |(stroke, previous)| Position::measure(stroke, previous);
@@ -182,11 +209,10 @@ impl Recording {
 /// Groups typings by session, in the order in which the sessions begin.
 pub fn sessions<'a>(typings: impl IntoIterator<Item = &'a Recording>) -> Vec<Vec<&'a Recording>> {
     let mut sessions: Vec<Vec<&Recording>> = Vec::new();
+    let mut places = HashMap::new();
     for typing in typings {
-        match sessions
-            .iter_mut()
-            .rfind(|s| s[0].session == typing.session)
-        {
+        let place = *places.entry(&typing.session).or_insert(sessions.len());
+        match sessions.get_mut(place) {
             Some(session) => session.push(typing),
             None => sessions.push(vec![typing]),
         }

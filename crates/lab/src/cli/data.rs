@@ -9,7 +9,7 @@ use crate::input;
 /// The data set that a command works on.
 #[derive(clap::Args)]
 pub struct Data {
-    /// A typing CSV, or a file in the CMU layout
+    /// Typings in any layout that `convert` reads
     #[arg(value_name = "FILE")]
     path: PathBuf,
     /// Make a longer password: follow each typing with the same person's in this file

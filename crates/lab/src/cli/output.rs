@@ -1,19 +1,11 @@
 //! Figures as text and as JSON, and names as CSV cells.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
 use crate::figures::Figure;
-
-/// A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text.
-pub fn text_cell(text: &str) -> Cow<'_, str> {
-    match text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err() {
-        true => format!("'{text}").into(),
-        false => text.into(),
-    }
-}
+pub use crate::input::cell::text_cell;
 
 /// Each figure under its name, and the intervals together under `intervals`.
 pub fn json_object(figures: &[Figure]) -> Map<String, Value> {

@@ -1,17 +1,18 @@
 //! Killourhy and Maxion's layout: one row per typing, with holds and latencies in seconds.
 
 use anyhow::Result;
-use ksd_rhythm::{Key, Keystroke, Micros};
+use ksd_rhythm::{Key, Keystroke};
 
-use super::typing_csv::key_named;
-use super::{Layout, Table};
+use super::{Layout, Table, instant, keys};
 use crate::dataset::Recording;
 
 pub const LAYOUT: Layout = Layout {
     name: "the CMU layout",
-    columns: &["subject", "sessionindex", "rep"],
+    columns: &NAME_COLUMNS,
     read,
 };
+
+const NAME_COLUMNS: [&str; 3] = ["subject", "sessionindex", "rep"];
 
 const DIGITS: [&str; 10] = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
@@ -25,19 +26,16 @@ struct KeyColumns {
 }
 
 fn read(mut table: Table) -> Result<Vec<Recording>> {
-    let subject = table.column("subject")?;
-    let session = table.column("sessionindex")?;
-    let sample = table.column("rep")?;
+    let [subject, session, sample] = table.columns(NAME_COLUMNS)?;
     let keys = key_columns(&table)?;
     let mut recordings = Vec::new();
     while table.advance()? {
-        recordings.push(Recording {
-            subject: table.filled_text(subject)?.to_owned(),
-            session: table.filled_text(session)?.to_owned(),
-            sample: table.filled_text(sample)?.to_owned(),
-            genuine: true,
-            keystrokes: keystrokes(&table, &keys)?,
-        });
+        let name = [
+            table.name(subject)?,
+            table.name(session)?,
+            table.name(sample)?,
+        ];
+        recordings.push(Recording::new(name, keystrokes(&table, &keys)?));
     }
     Ok(recordings)
 }
@@ -88,7 +86,7 @@ fn key_called(name: &str) -> Key {
         ("return", _) => "KEY_ENTER".to_owned(),
         _ => format!("KEY_{name}"),
     };
-    key_named(&evdev_name).unwrap_or(Key::UNKNOWN)
+    keys::from_evdev_name(&evdev_name).unwrap_or(Key::UNKNOWN)
 }
 
 fn keystrokes(row: &Table, keys: &[KeyColumns]) -> Result<Vec<Keystroke>> {
@@ -96,14 +94,16 @@ fn keystrokes(row: &Table, keys: &[KeyColumns]) -> Result<Vec<Keystroke>> {
         seconds if seconds >= 0.0 => Ok(seconds * 1000.0),
         _ => Err(row.bad_cell(column, "a duration")),
     };
+    let at = |millis| instant(millis).ok_or_else(|| row.error("it lasts thousands of years"));
     let mut down = 0.0;
-    let stroke = |columns: &KeyColumns| {
+    let mut strokes = Vec::with_capacity(keys.len());
+    for columns in keys {
         down += columns.down_down.map_or(Ok(0.0), millis)?;
-        Ok(Keystroke {
+        strokes.push(Keystroke {
             key: columns.key,
-            down: Micros::from_millis(down),
-            up: Some(Micros::from_millis(down + millis(columns.hold)?)),
-        })
-    };
-    keys.iter().map(stroke).collect()
+            down: at(down)?,
+            up: Some(at(down + millis(columns.hold)?)?),
+        });
+    }
+    Ok(strokes)
 }

@@ -1,16 +1,32 @@
 //! The one place where files become recordings. A new layout is a module and a row in [`LAYOUTS`].
 
+mod aalto;
+pub mod cell;
 mod cmu;
+mod evemu;
+pub mod events;
+mod gathering;
+pub mod keys;
+mod pace;
 mod table;
-mod typing_csv;
+mod triples;
+pub mod typing_csv;
 
-use std::fs;
-use std::path::Path;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use ksd_rhythm::Micros;
 
 use crate::dataset::{Dataset, Recording};
 use table::Table;
+
+/// For a file, or for a folder's files together. Reading takes a few times as much memory.
+const MAX_BYTES: u64 = 1 << 30;
+
+/// Over three thousand years, and far enough from overflow for times to be added.
+const MAX_MILLIS: f64 = 1e14;
 
 /// A kind of table, known by the columns that its header must have.
 struct Layout {
@@ -19,7 +35,13 @@ struct Layout {
     read: fn(Table) -> Result<Vec<Recording>>,
 }
 
-const LAYOUTS: [Layout; 2] = [typing_csv::LAYOUT, cmu::LAYOUT];
+const LAYOUTS: [Layout; 5] = [
+    typing_csv::LAYOUT,
+    cmu::LAYOUT,
+    pace::LAYOUT,
+    aalto::LAYOUT,
+    triples::LAYOUT,
+];
 
 pub fn dataset(path: &Path) -> Result<Dataset> {
     recordings(path).map(Dataset::new)
@@ -35,17 +57,82 @@ pub fn public_set(directory: &Path, names: &[&str]) -> Result<Dataset> {
         .unwrap_or_default())
 }
 
-/// In file order.
+/// Those of a file in any layout, in file order, or of a folder of Aalto files.
 pub fn recordings(path: &Path) -> Result<Vec<Recording>> {
-    fs::read_to_string(path)
-        .map_err(anyhow::Error::from)
-        .and_then(|text| parse(&text))
-        .with_context(|| format!("cannot read {}", path.display()))
+    let cannot_read = |path: &Path| format!("cannot read {}", path.display());
+    let mut recordings = Vec::new();
+    for file in files_at(path).with_context(|| cannot_read(path))? {
+        recordings.append(&mut read_file(&file).with_context(|| cannot_read(&file))?);
+    }
+    Ok(recordings)
 }
 
 pub fn parse(text: &str) -> Result<Vec<Recording>> {
-    let (layout, table) = Table::find(text, &LAYOUTS)?;
-    let recordings = (layout.read)(table)?;
+    parse_from(text, "unnamed")
+}
+
+/// `source` is the subject and the session in the layouts that name neither.
+fn parse_from(text: &str, source: &str) -> Result<Vec<Recording>> {
+    let recordings = if triples::is_one(text) {
+        triples::read(text, source)?
+    } else if evemu::is_one(text) {
+        evemu::read(text, source)?
+    } else {
+        let (layout, table) = Table::find(text, &LAYOUTS)?;
+        (layout.read)(table)?
+    };
     ensure!(!recordings.is_empty(), "it has a header but no typings");
     Ok(recordings)
+}
+
+fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        check_size(path.metadata()?.len())?;
+        return Ok(vec![path.to_owned()]);
+    }
+    let (mut files, mut bytes) = (Vec::new(), 0);
+    for entry in path.read_dir()? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        // macOS leaves a hidden companion beside each file that it unpacks.
+        if name.ends_with(aalto::FILE_ENDING) && !name.starts_with('.') {
+            bytes += entry.path().metadata()?.len();
+            files.push(entry.path());
+        }
+    }
+    let ending = aalto::FILE_ENDING;
+    ensure!(
+        !files.is_empty(),
+        "it is a folder, and holds no Aalto file (*{ending})"
+    );
+    check_size(bytes)?;
+    // By participant number.
+    files.sort_by_cached_key(|file| (file.as_os_str().len(), file.clone()));
+    Ok(files)
+}
+
+fn read_file(path: &Path) -> Result<Vec<Recording>> {
+    let mut bytes = Vec::new();
+    // A pipe has no size until it is read.
+    let mut file = File::open(path)?.take(MAX_BYTES + 1);
+    check_size(file.read_to_end(&mut bytes)? as u64)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    parse_from(
+        &text,
+        &path.file_stem().unwrap_or_default().to_string_lossy(),
+    )
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    let limit = MAX_BYTES >> 30;
+    ensure!(
+        bytes <= MAX_BYTES,
+        "it is over the limit of {limit} GiB; take a part of it"
+    );
+    Ok(())
+}
+
+/// `None` for a number that no clock gives.
+pub(crate) fn instant(millis: f64) -> Option<Micros> {
+    (millis.abs() <= MAX_MILLIS).then(|| Micros::from_millis(millis))
 }

@@ -1,11 +1,14 @@
 //! Delimited text as spreadsheets save it: any of three delimiters, perhaps under a title.
 
+use std::cell::Cell;
 use std::fmt::Display;
 
 use anyhow::{Error, Result, anyhow, bail};
 use csv::{Reader, ReaderBuilder, StringRecord};
+use ksd_rhythm::{Key, Keystroke, Micros};
 
-use super::Layout;
+use super::{Layout, cell, instant};
+use crate::dataset::Recording;
 
 const DELIMITERS: [u8; 3] = *b",;\t";
 
@@ -15,9 +18,13 @@ const TITLE_ROWS: usize = 20;
 pub struct Table<'a> {
     text: &'a str,
     reader: Reader<&'a [u8]>,
+    /// Where in the text the reader began.
+    origin: usize,
+    delimiter: u8,
     /// Trimmed, in lower case.
     header: Vec<String>,
-    decimal_comma: bool,
+    /// That of the first number to have one.
+    decimal_mark: Cell<Option<u8>>,
     row: StringRecord,
 }
 
@@ -54,6 +61,21 @@ impl<'a> Table<'a> {
         bail!("no header found: {}", expected.join("; "))
     }
 
+    /// For a layout whose tab-separated files leave a cell's quotation marks as they are, even an
+    /// unclosed one. A quoted header shows that another program has saved the file since.
+    pub fn with_literal_quotes(mut self) -> Self {
+        let end = self.reader.position().byte() as usize;
+        if self.delimiter == b'\t' && !self.text.as_bytes()[self.row_start()..end].contains(&b'"') {
+            let mut builder = reader_builder(self.delimiter);
+            self.reader = builder
+                .quoting(false)
+                .from_reader(&self.text.as_bytes()[end..]);
+            self.origin = end;
+            self.row.set_position(None);
+        }
+        self
+    }
+
     pub fn header(&self) -> &[String] {
         &self.header
     }
@@ -66,9 +88,13 @@ impl<'a> Table<'a> {
         Ok(first)
     }
 
-    pub fn column(&self, name: &str) -> Result<usize> {
-        let column = self.optional_column(name)?;
-        column.ok_or_else(|| self.error(format!("the header lacks {name}")))
+    pub fn columns<const N: usize>(&self, names: [&str; N]) -> Result<[usize; N]> {
+        let mut columns = [0; N];
+        for (column, name) in columns.iter_mut().zip(names) {
+            let found = self.optional_column(name)?;
+            *column = found.ok_or_else(|| self.error(format!("the header lacks {name}")))?;
+        }
+        Ok(columns)
     }
 
     /// Moves to the next row that has anything in it. False at the end.
@@ -85,25 +111,90 @@ impl<'a> Table<'a> {
     }
 
     pub fn text(&self, column: usize) -> &str {
-        self.row.get(column).unwrap_or_default().trim()
+        let cell = self.row.get(column).unwrap_or_default();
+        // Few cells have padding, and looking for every kind of it takes long.
+        let is_bare = |end: Option<&u8>| end.is_none_or(u8::is_ascii_graphic);
+        match is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) {
+            true => cell,
+            false => cell.trim(),
+        }
     }
 
-    pub fn filled_text(&self, column: usize) -> Result<&str> {
-        match self.text(column) {
-            "" => Err(self.error(format!("{} is empty", self.header[column]))),
-            text => Ok(text),
+    /// A subject, a session or a sample.
+    pub fn name(&self, column: usize) -> Result<&str> {
+        self.filled_text(column)?;
+        self.optional_name(column)
+    }
+
+    pub fn optional_name(&self, column: usize) -> Result<&str> {
+        let text = self.text(column);
+        // Two names that differ in such a letter alone would become one.
+        if !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(self.bad_cell(column, "UTF-8: save the file in that encoding"));
         }
+        Ok(cell::text_of(text))
     }
 
     pub fn number(&self, column: usize) -> Result<f64> {
         let text = self.filled_text(column)?;
-        let number: Option<f64> = match self.decimal_comma {
-            true => text.replace(',', ".").parse().ok(),
-            false => text.parse().ok(),
+        let mark = text.bytes().find(|byte| matches!(byte, b'.' | b','));
+        let number: Option<f64> = match mark {
+            Some(b',') if self.delimiter != b',' => text.replace(',', ".").parse().ok(),
+            _ => text.parse().ok(),
         };
-        number
-            .filter(|number| number.is_finite())
-            .ok_or_else(|| self.bad_cell(column, "a plain number"))
+        let number = number.filter(|number| number.is_finite());
+        let number = number.ok_or_else(|| self.bad_cell(column, "a plain number"))?;
+        if mark.is_some()
+            && self
+                .decimal_mark
+                .replace(mark)
+                .is_some_and(|m| Some(m) != mark)
+        {
+            let expected = "written like the numbers before it: \
+                            use one decimal mark, and no separator for thousands";
+            return Err(self.bad_cell(column, expected));
+        }
+        Ok(number)
+    }
+
+    /// From milliseconds.
+    pub fn instant(&self, column: usize) -> Result<Micros> {
+        let millis = self.number(column)?;
+        // Spreadsheets shorten a time since 1970 to the likes of 1.47194E+12.
+        if millis >= 1e11 && self.text(column).len() < 12 {
+            return Err(self.bad_cell(column, "exact: save the column with all of its digits"));
+        }
+        instant(millis).ok_or_else(|| self.bad_cell(column, "a time in milliseconds"))
+    }
+
+    pub fn optional_instant(&self, column: usize) -> Result<Option<Micros>> {
+        let is_filled = !self.text(column).is_empty();
+        is_filled.then(|| self.instant(column)).transpose()
+    }
+
+    /// `columns` hold the times of the press and of the release.
+    pub fn add_keystroke(
+        &self,
+        typing: &mut Recording,
+        key: Key,
+        columns: [usize; 2],
+    ) -> Result<()> {
+        let (down, up) = (
+            self.instant(columns[0])?,
+            self.optional_instant(columns[1])?,
+        );
+        let [press, release] = columns.map(|column| &self.header[column]);
+        if up.is_some_and(|up| up < down) {
+            return Err(self.error(format!("{release} is before {press}")));
+        }
+        if (typing.keystrokes.last()).is_some_and(|last| down < last.down) {
+            return Err(self.error(format!(
+                "{press} goes back: a typing's rows must be in press order, \
+                 and each typing needs a session or a sample of its own"
+            )));
+        }
+        typing.keystrokes.push(Keystroke { key, down, up });
+        Ok(())
     }
 
     pub fn bad_cell(&self, column: usize, expected: &str) -> Error {
@@ -114,31 +205,59 @@ impl<'a> Table<'a> {
     /// An error that names the current line.
     pub fn error(&self, cause: impl Display) -> Error {
         // The reader's own count is taken before it skips line ends, so it can be short.
-        let start = self.row.position().map_or(0, |p| p.byte() as usize);
-        let (above, rest) = self.text.as_bytes().split_at(start);
+        let (above, rest) = self.text.as_bytes().split_at(self.row_start());
         let skipped = rest.iter().take_while(|byte| b"\r\n".contains(byte));
-        let line = 1 + above.iter().chain(skipped).filter(|b| **b == b'\n').count();
+        let line_end = if self.text.contains('\n') {
+            b'\n'
+        } else {
+            b'\r'
+        };
+        let line = 1 + above
+            .iter()
+            .chain(skipped)
+            .filter(|b| **b == line_end)
+            .count();
         anyhow!("line {line}: {cause}")
     }
 
     fn new(text: &'a str, delimiter: u8) -> Self {
-        let mut builder = ReaderBuilder::new();
-        builder.delimiter(delimiter).has_headers(false);
         Self {
             text,
-            reader: builder.flexible(true).from_reader(text.as_bytes()),
+            reader: reader_builder(delimiter).from_reader(text.as_bytes()),
+            origin: 0,
+            delimiter,
             header: Vec::new(),
-            decimal_comma: delimiter != b',',
+            decimal_mark: Cell::new(None),
             row: StringRecord::new(),
         }
     }
 
+    fn filled_text(&self, column: usize) -> Result<&str> {
+        match self.text(column) {
+            "" => Err(self.error(format!("{} is empty", self.header[column]))),
+            text => Ok(text),
+        }
+    }
+
+    fn row_start(&self) -> usize {
+        self.origin + self.row.position().map_or(0, |p| p.byte() as usize)
+    }
+
     fn next_filled_row(&mut self) -> Result<bool> {
         while self.reader.read_record(&mut self.row)? {
-            if self.row.iter().any(|cell| !cell.trim().is_empty()) {
+            if (0..self.row.len()).any(|column| !self.text(column).is_empty()) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
+}
+
+fn reader_builder(delimiter: u8) -> ReaderBuilder {
+    let mut builder = ReaderBuilder::new();
+    builder
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true);
+    builder
 }

@@ -3,118 +3,82 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use evdev::KeyCode;
-use ksd_rhythm::{Key, Keystroke, Micros};
+use ksd_rhythm::{Key, Micros};
 
-use super::{Layout, Table};
+use super::cell::text_cell;
+use super::gathering::Gathering;
+use super::{Layout, Table, keys};
 use crate::dataset::Recording;
 
-pub const LAYOUT: Layout = Layout {
+pub(super) const LAYOUT: Layout = Layout {
     name: "a typing CSV",
-    columns: &["subject", "sample", "down_ms", "up_ms"],
+    columns: &NEEDED_COLUMNS,
     read,
 };
+
+pub const HEADER: &str = "subject,session,sample,genuine,key,down_ms,up_ms\n";
+
+const NEEDED_COLUMNS: [&str; 4] = ["subject", "sample", "down_ms", "up_ms"];
 
 /// The session of every row in a file that names none.
 const ONLY_SESSION: &str = "1";
 
-/// An evdev name such as `KEY_A`, in either case.
-pub fn key_named(name: &str) -> Option<Key> {
-    let code: KeyCode = name.to_uppercase().parse().ok()?;
-    Some(Key(code.code()))
-}
-
-struct Columns {
-    subject: usize,
-    session: Option<usize>,
-    sample: usize,
-    genuine: Option<usize>,
-    key: Option<usize>,
-    down: usize,
-    up: usize,
+/// What stands under [`HEADER`].
+pub fn rows(recordings: &[Recording]) -> Result<Vec<u8>> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    let mut key_names = HashMap::new();
+    let millis = |at: Micros| (at.0 as f64 / 1000.0).to_string();
+    for typing in recordings {
+        let name = typing.name().map(text_cell);
+        let genuine = u8::from(typing.genuine);
+        for stroke in &typing.keystrokes {
+            let key = (key_names.entry(stroke.key)).or_insert_with(|| keys::evdev_name(stroke.key));
+            table.serialize((
+                &name,
+                genuine,
+                key,
+                millis(stroke.down),
+                stroke.up.map(millis),
+            ))?;
+        }
+    }
+    Ok(table.into_inner()?)
 }
 
 fn read(mut table: Table) -> Result<Vec<Recording>> {
-    let columns = Columns {
-        subject: table.column("subject")?,
-        session: table.optional_column("session")?,
-        sample: table.column("sample")?,
-        genuine: table.optional_column("genuine")?,
-        key: table.optional_column("key")?,
-        down: table.column("down_ms")?,
-        up: table.column("up_ms")?,
-    };
-    let mut recordings: Vec<Recording> = Vec::new();
-    let mut places = HashMap::new();
-    let mut place = 0;
+    let [subject, sample, down, up] = table.columns(NEEDED_COLUMNS)?;
+    let session = table.optional_column("session")?;
+    let genuine = table.optional_column("genuine")?;
+    let key = table.optional_column("key")?;
+    let mut typings = Gathering::default();
     while table.advance()? {
-        let name = columns.name(&table)?;
-        let genuine = columns.genuine(&table)?;
-        let goes_on = |r: &Recording| [&r.subject, &r.session, &r.sample] == name;
-        if !recordings.get(place).is_some_and(goes_on) {
-            place = *places.entry(name.map(str::to_owned)).or_insert_with(|| {
-                let [subject, session, sample] = name.map(str::to_owned);
-                recordings.push(Recording {
-                    subject,
-                    session,
-                    sample,
-                    genuine,
-                    keystrokes: Vec::new(),
-                });
-                recordings.len() - 1
-            });
-        }
-        let recording = &mut recordings[place];
-        let stroke = columns.keystroke(&table)?;
-        if recording.genuine != genuine {
+        let session = session.map_or(Ok(ONLY_SESSION), |column| table.optional_name(column))?;
+        let typing = typings.typing([table.name(subject)?, session, table.name(sample)?]);
+        let genuine = genuine.map_or(Ok(true), |column| truth(&table, column))?;
+        if typing.genuine != genuine && !typing.keystrokes.is_empty() {
             return Err(table.error("genuine changes within a typing"));
         }
-        if (recording.keystrokes.last()).is_some_and(|last| stroke.down < last.down) {
-            let cause = "down_ms goes back: a typing's rows must be in press order, \
-                         and each typing needs a sample of its own";
-            return Err(table.error(cause));
-        }
-        recording.keystrokes.push(stroke);
+        typing.genuine = genuine;
+        let key = key.map_or(Ok(Key::UNKNOWN), |column| named_key(&table, column))?;
+        table.add_keystroke(typing, key, [down, up])?;
     }
-    Ok(recordings)
+    Ok(typings.recordings)
 }
 
-impl Columns {
-    fn name<'t>(&self, row: &'t Table) -> Result<[&'t str; 3]> {
-        Ok([
-            row.filled_text(self.subject)?,
-            self.session.map_or(ONLY_SESSION, |column| row.text(column)),
-            row.filled_text(self.sample)?,
-        ])
+fn truth(row: &Table, column: usize) -> Result<bool> {
+    match row.text(column) {
+        "1" | "1.0" | "1,0" => Ok(true),
+        "0" | "0.0" | "0,0" => Ok(false),
+        word if word.eq_ignore_ascii_case("true") => Ok(true),
+        word if word.eq_ignore_ascii_case("false") => Ok(false),
+        _ => Err(row.bad_cell(column, "1 or 0")),
     }
+}
 
-    fn genuine(&self, row: &Table) -> Result<bool> {
-        let Some(column) = self.genuine else {
-            return Ok(true);
-        };
-        match row.text(column) {
-            "1" | "1.0" => Ok(true),
-            "0" | "0.0" => Ok(false),
-            word if word.eq_ignore_ascii_case("true") => Ok(true),
-            word if word.eq_ignore_ascii_case("false") => Ok(false),
-            _ => Err(row.bad_cell(column, "1 or 0")),
-        }
-    }
-
-    fn keystroke(&self, row: &Table) -> Result<Keystroke> {
-        let key = match self.key.filter(|&column| !row.text(column).is_empty()) {
-            Some(column) => key_named(row.text(column))
-                .ok_or_else(|| row.bad_cell(column, "an evdev name such as KEY_A"))?,
-            None => Key::UNKNOWN,
-        };
-        let down = Micros::from_millis(row.number(self.down)?);
-        let up = match row.text(self.up) {
-            "" => None,
-            _ => Some(Micros::from_millis(row.number(self.up)?)),
-        };
-        if up.is_some_and(|up| up < down) {
-            return Err(row.error("up_ms is before down_ms"));
-        }
-        Ok(Keystroke { key, down, up })
+fn named_key(row: &Table, column: usize) -> Result<Key> {
+    match row.text(column) {
+        "" => Ok(Key::UNKNOWN),
+        name => keys::from_evdev_name(name)
+            .ok_or_else(|| row.bad_cell(column, "an evdev name such as KEY_A")),
     }
 }
