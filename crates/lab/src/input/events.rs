@@ -16,7 +16,7 @@ pub fn keystrokes(events: &[KeyEvent]) -> Vec<Keystroke> {
         match event.action {
             Action::Repeat => {}
             // Browsers report a repeat as one more press, and only the latest key repeats.
-            Action::Press if held.get(&key).is_some_and(|at| at + 1 == strokes.len()) => {}
+            Action::Press if held.get(&key).is_some_and(|&at| at + 1 == strokes.len()) => {}
             Action::Press => {
                 held.insert(key, strokes.len());
                 strokes.push(Keystroke {
