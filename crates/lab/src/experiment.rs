@@ -61,6 +61,8 @@ impl Experiment {
                 &*detector,
                 &Terms { blank, threshold },
             )?);
+            // Freeing a large set takes a tenth as long as a baseline's whole run.
+            rayon::spawn(|| drop(subjects));
         }
         Ok(outcomes)
     }

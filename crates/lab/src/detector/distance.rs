@@ -3,7 +3,8 @@
 use anyhow::Result;
 use nalgebra::{DMatrix, DVector};
 
-use super::vector::Shape;
+use super::points::{Points, squared_norms};
+use super::vector::{Shape, each_column};
 use super::{Detector, Enrolment, Model, enrol_each};
 use crate::dataset::Recording;
 
@@ -25,65 +26,86 @@ pub enum Distance {
 impl Detector for Distance {
     fn enrol(&self, enrolments: &[Enrolment]) -> Result<Vec<Box<dyn Model>>> {
         enrol_each(enrolments, |typings| {
-            let (shape, mut departures) = Shape::of(typings)?;
-            let mean = departures.column_mean();
-            departures.column_iter_mut().for_each(|mut c| c -= &mean);
-            let sum = self.sum_over_features(departures);
-            Some(Template { shape, mean, sum })
+            let (shape, enrolled) = Shape::of(typings)?;
+            let mean = enrolled.column_mean();
+            let sums = self.sums_over_features(departures(enrolled, &mean));
+            Some(Template { shape, mean, sums })
         })
     }
 }
 
-/// From a probe's departure from the mean to its distance.
-type Sum = Box<dyn Fn(DVector<f64>) -> f64 + Send + Sync>;
+/// From a column for each probe's departure from the mean, to their distances.
+type Sums = Box<dyn Fn(DMatrix<f64>) -> Vec<f64> + Send + Sync>;
 
 struct Template {
     shape: Shape,
     mean: DVector<f64>,
-    sum: Sum,
+    sums: Sums,
 }
 
 impl Model for Template {
     fn compare(&self, probe: &Recording) -> Option<f64> {
-        let departure = self.shape.vector(probe)? - &self.mean;
-        Some(-(self.sum)(departure) / self.mean.len() as f64)
+        self.compare_all(&[probe])[0]
+    }
+
+    fn compare_all(&self, probes: &[&Recording]) -> Vec<Option<f64>> {
+        self.shape.compare_all(probes, |probes| {
+            let sums = (self.sums)(departures(probes, &self.mean)).into_iter();
+            sums.map(|sum| -sum / self.mean.len() as f64).collect()
+        })
     }
 }
 
 impl Distance {
     /// `enrolled` has a column for each typing's departure from the mean.
-    fn sum_over_features(self, enrolled: DMatrix<f64>) -> Sum {
+    fn sums_over_features(self, enrolled: DMatrix<f64>) -> Sums {
         let freedom = (enrolled.ncols() - 1).max(1) as f64;
         match self {
-            Self::Manhattan => Box::new(|probe| probe.lp_norm(1)),
-            Self::Euclidean => Box::new(|probe| probe.norm_squared()),
+            Self::Manhattan => {
+                Box::new(|probes| each_column(&probes, |p| p.iter().map(|d| d.abs()).sum()))
+            }
+            Self::Euclidean => Box::new(|probes| squared_norms(&probes)),
             Self::ScaledManhattan => {
                 let spread = enrolled.abs().column_mean().map(|s| s.max(LEAST_SPREAD));
-                Box::new(move |probe| probe.component_div(&spread).lp_norm(1))
+                sums_against(spread, |departure, spread| departure / spread)
             }
             Self::OutlierCount => {
                 let variance = enrolled.map(|d| d * d).column_sum() / freedom;
                 let limit = variance.map(|v| OUTLIER_DEVIATIONS * v.sqrt().max(LEAST_SPREAD));
-                Box::new(move |probe| {
-                    let outliers = probe.iter().zip(&limit).filter(|(d, l)| d.abs() > **l);
-                    outliers.count() as f64
-                })
+                sums_against(limit, |departure, limit| f64::from(departure > limit))
             }
             Self::Mahalanobis => {
                 let whiten = whitening(&enrolled, freedom);
-                Box::new(move |probe| (&whiten * probe).norm_squared())
+                Box::new(move |probes| squared_norms(&(&whiten * probes)))
             }
             Self::NearestMahalanobis => {
                 let whiten = whitening(&enrolled, freedom);
-                let neighbours = &whiten * enrolled;
-                Box::new(move |probe| {
-                    let probe = &whiten * probe;
-                    let distances = neighbours.column_iter().map(|n| n.metric_distance(&probe));
-                    distances.fold(f64::INFINITY, f64::min).powi(2)
+                let neighbours = Points::new(&(&whiten * enrolled));
+                Box::new(move |probes| {
+                    let distances = neighbours.squared_distances(&(&whiten * probes));
+                    each_column(&distances, |to| to.iter().fold(f64::INFINITY, |a, &b| a.min(b)))
                 })
             }
         }
     }
+}
+
+pub(super) fn departures(mut typings: DMatrix<f64>, mean: &DVector<f64>) -> DMatrix<f64> {
+    typings.column_iter_mut().for_each(|mut c| c -= mean);
+    typings
+}
+
+/// Of a `term` in each departure's size and its feature's measure.
+fn sums_against(
+    measures: DVector<f64>,
+    term: impl Fn(f64, f64) -> f64 + Send + Sync + 'static,
+) -> Sums {
+    Box::new(move |probes| {
+        each_column(&probes, |probe| {
+            let features = probe.iter().zip(measures.as_slice());
+            features.map(|(d, &measure)| term(d.abs(), measure)).sum()
+        })
+    })
 }
 
 /// A root of the covariance's pseudo-inverse. It has no true one: down-down is hold plus up-down.

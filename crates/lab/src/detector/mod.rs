@@ -2,6 +2,7 @@
 //! or in the like table of [`published`].
 
 mod distance;
+mod points;
 #[cfg(feature = "methods")]
 pub mod published;
 pub mod shipped;
@@ -61,13 +62,17 @@ pub trait Model: Send + Sync {
     /// Higher is more like the owner. `None` if the probe cannot be aligned.
     fn compare(&self, probe: &Recording) -> Option<f64>;
 
+    /// For a model that is faster on many probes at once. None of them bears on another's score.
+    fn compare_all(&self, probes: &[&Recording]) -> Vec<Option<f64>> {
+        probes.iter().map(|probe| self.compare(probe)).collect()
+    }
+
     fn score(&self, probe: &Recording) -> f64 {
         as_score(self.compare(probe))
     }
 
-    /// For a model that is faster on many probes at once. Each still has its own score.
     fn score_all(&self, probes: &[&Recording]) -> Vec<f64> {
-        probes.iter().map(|probe| self.score(probe)).collect()
+        self.compare_all(probes).into_iter().map(as_score).collect()
     }
 }
 

@@ -15,7 +15,7 @@ use super::norm::Norms;
 use super::timings::{Timing, Timings};
 use super::{ensure_company, latest, mean};
 use crate::dataset::{Recording, usual_length};
-use crate::detector::{Detector, Enrolment, Model, as_score};
+use crate::detector::{Detector, Enrolment, Model};
 use crate::tune;
 use neighbours::Index;
 pub use neighbours::Neighbour;
@@ -142,7 +142,11 @@ struct References {
     points: Vec<Vec<f32>>,
 }
 
-impl References {
+impl Model for References {
+    fn compare(&self, probe: &Recording) -> Option<f64> {
+        self.compare_all(&[probe])[0]
+    }
+
     fn compare_all(&self, probes: &[&Recording]) -> Vec<Option<f64>> {
         let probes: Vec<_> = probes.iter().map(|p| self.dichotomy.point(p)).collect();
         let pairs = (probes.iter().flatten()).flat_map(|p| self.points.iter().map(move |r| (p, r)));
@@ -152,16 +156,6 @@ impl References {
             (probe.is_some() && !self.points.is_empty()).then(|| mean(scores.by_ref().take(self.points.len())))
         };
         probes.iter().map(score).collect()
-    }
-}
-
-impl Model for References {
-    fn compare(&self, probe: &Recording) -> Option<f64> {
-        self.compare_all(&[probe])[0]
-    }
-
-    fn score_all(&self, probes: &[&Recording]) -> Vec<f64> {
-        self.compare_all(probes).into_iter().map(as_score).collect()
     }
 }
 
