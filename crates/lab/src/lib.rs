@@ -14,8 +14,12 @@ pub mod detector;
 pub mod experiment;
 pub mod figures;
 pub mod forgery;
+pub mod identify;
 pub mod input;
+#[cfg(feature = "serve")]
+pub mod page;
 pub mod protocol;
+pub mod recorder;
 pub mod roc;
 #[cfg(feature = "train")]
 pub mod training;

@@ -2,12 +2,18 @@
 
 mod breakdown;
 mod calibrate;
+mod convert;
 mod data;
+mod destination;
 mod det;
 mod evaluate;
 mod forge;
+mod identify;
 mod output;
+mod record;
 mod score;
+#[cfg(feature = "serve")]
+mod serve;
 mod speed;
 #[cfg(feature = "train")]
 mod train;
@@ -31,6 +37,11 @@ enum Command {
     Score(score::Options),
     Evaluate(evaluate::Options),
     Forge(forge::Options),
+    Convert(convert::Options),
+    Record(record::Options),
+    Identify(identify::Options),
+    #[cfg(feature = "serve")]
+    Serve(serve::Options),
     Breakdown(breakdown::Options),
     Det(det::Options),
     Speed(speed::Options),
@@ -57,6 +68,11 @@ fn run(command: Command, out: &mut dyn Write) -> Result<()> {
         Command::Score(options) => options.run(out),
         Command::Evaluate(options) => options.run(out),
         Command::Forge(options) => options.run(out),
+        Command::Convert(options) => options.run(out),
+        Command::Record(options) => options.run(out),
+        Command::Identify(options) => options.run(out),
+        #[cfg(feature = "serve")]
+        Command::Serve(options) => options.run(out),
         Command::Breakdown(options) => options.run(out),
         Command::Det(options) => options.run(out),
         Command::Speed(options) => options.run(out),

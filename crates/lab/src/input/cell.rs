@@ -2,6 +2,14 @@
 
 use std::borrow::Cow;
 
+use anyhow::{Result, ensure};
+
+/// A name that someone gave, as it will read back from a file.
+pub fn parse_name(name: &str) -> Result<String> {
+    ensure!(!name.trim().is_empty(), "a name cannot be empty");
+    Ok(name.trim().to_owned())
+}
+
 /// An apostrophe keeps it text.
 pub fn text_cell(text: &str) -> Cow<'_, str> {
     match needs_apostrophe(text) {

@@ -87,7 +87,6 @@ fn parse_from(text: &str, source: &str) -> Result<Vec<Recording>> {
 
 fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
-        check_size(path.metadata()?.len())?;
         return Ok(vec![path.to_owned()]);
     }
     let (mut files, mut bytes) = (Vec::new(), 0);
@@ -112,15 +111,17 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn read_file(path: &Path) -> Result<Vec<Recording>> {
-    let mut bytes = Vec::new();
+    let source = path.file_stem().unwrap_or_default().to_string_lossy();
+    parse_from(&text_of_file(path)?, &source)
+}
+
+/// UTF-8, unless a byte order mark says UTF-16.
+pub(crate) fn text_of_file(path: &Path) -> Result<String> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    check_size(file.metadata()?.len())?;
     // A pipe has no size until it is read.
-    let mut file = File::open(path)?.take(MAX_BYTES + 1);
-    check_size(file.read_to_end(&mut bytes)? as u64)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    parse_from(
-        &text,
-        &path.file_stem().unwrap_or_default().to_string_lossy(),
-    )
+    check_size(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 fn check_size(bytes: u64) -> Result<()> {

@@ -1,0 +1,58 @@
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::destination::Destination;
+use crate::input::{self, cell, typing_csv};
+
+/// Turns recordings into one typing CSV.
+///
+/// Like every command, it reads the typing CSV, the CMU, Pace and Aalto layouts, a folder of Aalto
+/// files, evemu recordings, and the LSTM tutorial's triples.
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(value_name = "FILE", required = true)]
+    paths: Vec<PathBuf>,
+    /// File every typing under this name. An evemu or JSON file otherwise gives its own name
+    #[arg(long, value_name = "NAME", value_parser = cell::parse_name)]
+    subject: Option<String>,
+    /// Write here, and not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long, requires = "out")]
+    force: bool,
+}
+
+impl Options {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let claim = |path| Destination::claim(path, self.force);
+        let destination = self.out.as_deref().map(claim).transpose()?;
+        let mut table = Vec::from(typing_csv::HEADER);
+        let mut sources = HashMap::new();
+        for path in &self.paths {
+            let mut typings = input::recordings(path)?;
+            for typing in &mut typings {
+                if let Some(subject) = &self.subject {
+                    typing.subject.clone_from(subject);
+                }
+                if let Some(first) = sources.insert(typing.name().map(str::to_owned), path) {
+                    let [subject, session, sample] = typing.name();
+                    bail!(
+                        "two typings would become one: subject {subject:?}, session {session:?}, \
+                         sample {sample:?} is in {} and again in {}",
+                        first.display(),
+                        path.display()
+                    );
+                }
+            }
+            table.extend(typing_csv::rows(&typings)?);
+        }
+        match destination {
+            Some(destination) => destination.write(&table),
+            None => Ok(out.write_all(&table)?),
+        }
+    }
+}
