@@ -8,6 +8,8 @@
 pub mod breakdown;
 pub mod calibration;
 pub mod cli;
+#[cfg(feature = "methods")]
+pub mod compare;
 pub mod dataset;
 pub mod det;
 pub mod detector;
@@ -20,6 +22,8 @@ pub mod input;
 pub mod page;
 pub mod protocol;
 pub mod recorder;
+#[cfg(feature = "methods")]
+pub mod reproduce;
 pub mod roc;
 #[cfg(feature = "train")]
 pub mod training;

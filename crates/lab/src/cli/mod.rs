@@ -2,6 +2,8 @@
 
 mod breakdown;
 mod calibrate;
+#[cfg(feature = "methods")]
+mod compare;
 mod convert;
 mod data;
 mod destination;
@@ -11,6 +13,8 @@ mod forge;
 mod identify;
 mod output;
 mod record;
+#[cfg(feature = "methods")]
+mod reproduce;
 mod score;
 #[cfg(feature = "serve")]
 mod serve;
@@ -36,6 +40,10 @@ struct Cli {
 enum Command {
     Score(score::Options),
     Evaluate(evaluate::Options),
+    #[cfg(feature = "methods")]
+    Compare(compare::Options),
+    #[cfg(feature = "methods")]
+    Reproduce(reproduce::Options),
     Forge(forge::Options),
     Convert(convert::Options),
     Record(record::Options),
@@ -67,6 +75,10 @@ fn run(command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::Score(options) => options.run(out),
         Command::Evaluate(options) => options.run(out),
+        #[cfg(feature = "methods")]
+        Command::Compare(options) => options.run(out),
+        #[cfg(feature = "methods")]
+        Command::Reproduce(options) => options.run(out),
         Command::Forge(options) => options.run(out),
         Command::Convert(options) => options.run(out),
         Command::Record(options) => options.run(out),
