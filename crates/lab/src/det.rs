@@ -31,7 +31,10 @@ pub enum Axes {
 }
 
 pub fn svg(title: &str, curves: &[(String, Curve)]) -> Result<String> {
-    let curves: Vec<_> = curves.iter().map(|(name, curve)| (&name[..], curve)).collect();
+    let curves: Vec<_> = curves
+        .iter()
+        .map(|(name, curve)| (&name[..], curve))
+        .collect();
     Axes::Det.svg(title, &curves, (620, 600))
 }
 

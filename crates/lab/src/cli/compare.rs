@@ -53,8 +53,11 @@ impl Options {
         }
         let Some(path) = self.html else { return Ok(()) };
         let file_name = self.data.path.file_name().unwrap_or_default();
-        fs::write(&path, report::page(&file_name.to_string_lossy(), &comparison)?)
-            .with_context(|| format!("cannot write {}", path.display()))
+        fs::write(
+            &path,
+            report::page(&file_name.to_string_lossy(), &comparison)?,
+        )
+        .with_context(|| format!("cannot write {}", path.display()))
     }
 }
 
@@ -72,7 +75,12 @@ fn with_progress(plan: &Plan, data: &Data) -> Result<Comparison> {
 }
 
 fn write_table(out: &mut dyn Write, comparison: &Comparison) -> Result<()> {
-    let header = ["detector", "eer_per_user", "eer_one_threshold", "frr_at_far_1"];
+    let header = [
+        "detector",
+        "eer_per_user",
+        "eer_one_threshold",
+        "frr_at_far_1",
+    ];
     let row = |entry: &Entry| {
         std::array::from_fn(|column| match column {
             0 => detector::marked(&entry.detector),
@@ -89,8 +97,12 @@ fn write_table(out: &mut dyn Write, comparison: &Comparison) -> Result<()> {
 
 fn as_json(comparison: &Comparison) -> Value {
     let entry = |entry: &Entry| {
-        let people = (entry.outcomes.iter())
-            .map(|outcome| (outcome.subject.clone(), json!(outcome.scores.equal_error_rate())));
+        let people = (entry.outcomes.iter()).map(|outcome| {
+            (
+                outcome.subject.clone(),
+                json!(outcome.scores.equal_error_rate()),
+            )
+        });
         let mut object = output::json_object(&entry.figures);
         object.insert("detector".into(), json!(entry.detector));
         let trains_on_others = detector::trains_on_others(&entry.detector);

@@ -38,7 +38,12 @@ pub fn write_table<const N: usize>(
     mut rows: Vec<[String; N]>,
 ) -> io::Result<()> {
     rows.insert(0, header.map(str::to_owned));
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
     for row in &rows {
         let cells: [_; N] = std::array::from_fn(|c| format!("{:>1$}", row[c], width(c)));
         writeln!(out, "{}", cells.join("  "))?;

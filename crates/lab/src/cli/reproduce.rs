@@ -45,7 +45,9 @@ impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         match &self.source {
             #[cfg(feature = "train")]
-            Source::Backprop(data) => self.print(out, backprop::sweeps(&data.read()?)?, write_sweeps),
+            Source::Backprop(data) => {
+                self.print(out, backprop::sweeps(&data.read()?)?, write_sweeps)
+            }
             Source::Elm(data) => self.print(out, elm::selections(&data.read()?)?, write_selections),
             Source::Pace { data, plots } => {
                 let experiments = pace::experiments(&data.read()?)?;
@@ -123,7 +125,12 @@ fn write_experiments(out: &mut dyn Write, experiments: &[pace::Experiment]) -> R
 
 fn draw(directory: &Path, experiments: &[pace::Experiment]) -> Result<()> {
     fs::create_dir_all(directory)?;
-    for pace::Experiment { training, procedures, .. } in experiments {
+    for pace::Experiment {
+        training,
+        procedures,
+        ..
+    } in experiments
+    {
         let names: Vec<_> = procedures.iter().map(|p| marked(p.detector)).collect();
         let curves = procedures.iter().map(|procedure| &procedure.curve);
         let curves: Vec<_> = names.iter().map(String::as_str).zip(curves).collect();

@@ -87,7 +87,13 @@ impl Plan {
         })
     }
 
-    fn entry(&self, name: &str, protocol: Protocol, dataset: &Dataset, is_text: bool) -> Result<Entry> {
+    fn entry(
+        &self,
+        name: &str,
+        protocol: Protocol,
+        dataset: &Dataset,
+        is_text: bool,
+    ) -> Result<Entry> {
         ensure!(
             !is_text || detector::named(name)?.reads_free_text(),
             "the method needs one password typed again and again, and this file holds free text"
@@ -132,11 +138,23 @@ impl Comparison {
     }
 
     pub fn footnotes(&self) -> Vec<String> {
-        let is_marked = self.entries.iter().any(|e| detector::trains_on_others(&e.detector));
+        let is_marked = self
+            .entries
+            .iter()
+            .any(|e| detector::trains_on_others(&e.detector));
         let mark = format!("{} {}", detector::OTHERS_MARK, detector::OTHERS_NOTE);
-        let skipped = (self.skipped.iter())
-            .map(|skipped| format!("Skipped {}: {}.", skipped.detectors.join(", "), skipped.reason));
-        is_marked.then_some(mark).into_iter().chain(skipped).collect()
+        let skipped = (self.skipped.iter()).map(|skipped| {
+            format!(
+                "Skipped {}: {}.",
+                skipped.detectors.join(", "),
+                skipped.reason
+            )
+        });
+        is_marked
+            .then_some(mark)
+            .into_iter()
+            .chain(skipped)
+            .collect()
     }
 }
 

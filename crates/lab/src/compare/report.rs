@@ -19,7 +19,10 @@ const WORST_ERROR: f64 = 0.5;
 
 pub fn page(file_name: &str, comparison: &Comparison) -> Result<String> {
     let entries = &comparison.entries;
-    let names: Vec<_> = entries.iter().map(|entry| marked(&entry.detector)).collect();
+    let names: Vec<_> = entries
+        .iter()
+        .map(|entry| marked(&entry.detector))
+        .collect();
     let curve = |entry: &Entry| Ranking::new(entry.outcomes.iter().map(|o| &o.scores)).curve();
     let curves: Vec<_> = entries.iter().map(curve).collect();
     let named: Vec<(&str, &Curve)> = names.iter().map(String::as_str).zip(&curves).collect();
@@ -95,7 +98,11 @@ fn trade_offs(curves: &[(&str, &Curve)], size: (u32, u32)) -> Result<Markup> {
 
 fn people(entries: &[Entry]) -> Markup {
     let errors: Vec<HashMap<_, _>> = (entries.iter().map(|entry| entry.outcomes.iter()))
-        .map(|outcomes| outcomes.map(|o| (&o.subject, o.scores.equal_error_rate())).collect())
+        .map(|outcomes| {
+            outcomes
+                .map(|o| (&o.subject, o.scores.equal_error_rate()))
+                .collect()
+        })
         .collect();
     let shade = |error: f64| format!("--error:{:.2}", (error / WORST_ERROR).min(1.0));
     html! {

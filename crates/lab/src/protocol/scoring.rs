@@ -103,8 +103,9 @@ pub fn halves(dataset: &Dataset) -> Vec<Round<'_>> {
             owner: tested.iter().collect(),
             impostors: match has_impostors {
                 true => subject.impostors.iter().collect(),
-                false => (others.flat_map(|(_, other)| halve(other).1.iter().take(from_each)))
-                    .collect(),
+                false => {
+                    (others.flat_map(|(_, other)| halve(other).1.iter().take(from_each))).collect()
+                }
             },
         })
     };
@@ -129,7 +130,9 @@ fn play(round: &Round, detector: &dyn Detector) -> Result<Vec<(usize, Scores)>> 
 /// impostor typings of another's trial, so those are taken out. A round of few is joined by
 /// subjects who are not tested in it.
 fn in_company<'a>(dataset: &'a Dataset, round: &Round<'a>) -> Round<'a> {
-    let probes = round.iter().flat_map(|t| t.owner.iter().chain(&t.impostors));
+    let probes = round
+        .iter()
+        .flat_map(|t| t.owner.iter().chain(&t.impostors));
     let probes: HashSet<_> = probes.map(|&probe| ptr::from_ref(probe)).collect();
     let is_absent = |account: &usize| round.iter().all(|trial| trial.account != *account);
     let bystander = |account: usize| Trial {

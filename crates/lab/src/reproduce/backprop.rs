@@ -32,7 +32,10 @@ pub struct Row {
 }
 
 pub fn sweeps(dataset: &Dataset) -> Result<Vec<Row>> {
-    let enough = dataset.subjects.iter().filter(|s| s.genuine.len() > TYPINGS);
+    let enough = dataset
+        .subjects
+        .iter()
+        .filter(|s| s.genuine.len() > TYPINGS);
     let people: Vec<_> = enough.map(|subject| &subject.genuine[..]).collect();
     let groups = people.as_chunks::<PEOPLE>().0;
     ensure!(
@@ -41,11 +44,26 @@ pub fn sweeps(dataset: &Dataset) -> Result<Vec<Row>> {
     );
     let groups = &groups[..groups.len().min(MOST_GROUPS)];
     let usual = Plan::default();
-    let by_size = HIDDEN_UNITS.map(|hidden| ("hidden", Plan { hidden, ..usual }, &[STRICT_ALPHA][..]));
-    let by_error = TRAINING_ERRORS.map(|error| ("training_error", Plan { error, ..usual }, &[STRICT_ALPHA][..]));
+    let by_size =
+        HIDDEN_UNITS.map(|hidden| ("hidden", Plan { hidden, ..usual }, &[STRICT_ALPHA][..]));
+    let by_error = TRAINING_ERRORS.map(|error| {
+        (
+            "training_error",
+            Plan { error, ..usual },
+            &[STRICT_ALPHA][..],
+        )
+    });
     let mut rows = Vec::new();
-    for (sweep, plan, alphas) in by_size.into_iter().chain(by_error).chain([("alpha", usual, &ALPHAS[..])]) {
-        let claims: Vec<_> = groups.par_iter().map(|group| claims(plan, group)).collect::<Result<_>>()?;
+    for (sweep, plan, alphas) in
+        by_size
+            .into_iter()
+            .chain(by_error)
+            .chain([("alpha", usual, &ALPHAS[..])])
+    {
+        let claims: Vec<_> = groups
+            .par_iter()
+            .map(|group| claims(plan, group))
+            .collect::<Result<_>>()?;
         rows.extend(alphas.iter().map(|&alpha| {
             let mut decisions = Decisions::default();
             for (is_owner, claim) in claims.iter().flatten() {

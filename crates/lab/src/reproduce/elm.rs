@@ -22,7 +22,10 @@ pub fn selections(dataset: &Dataset) -> Result<Vec<Row>> {
     let row = |(detector, wrapper): (_, Wrapper)| {
         let chosen = |own: &Enrolment| Some(wrapper.train(own, &everybody)?.chosen());
         let (chosen, all): (Vec<_>, Vec<_>) = everybody.par_iter().filter_map(chosen).unzip();
-        ensure!(chosen.len() > 1, "this experiment needs two subjects or more");
+        ensure!(
+            chosen.len() > 1,
+            "this experiment needs two subjects or more"
+        );
         let mean = |counts: &[usize]| counts.iter().sum::<usize>() as f64 / counts.len() as f64;
         Ok(Row {
             detector,
@@ -30,6 +33,9 @@ pub fn selections(dataset: &Dataset) -> Result<Vec<Row>> {
             features: mean(&all),
         })
     };
-    let wrappers = [("elm-ga", Wrapper::Genetic), ("elm-aco", Wrapper::AntColony)];
+    let wrappers = [
+        ("elm-ga", Wrapper::Genetic),
+        ("elm-aco", Wrapper::AntColony),
+    ];
     wrappers.into_iter().map(row).collect()
 }

@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::{Decisions, Rates};
 use crate::dataset::{Dataset, Recording};
 use crate::detector::Enrolment;
-use crate::detector::published::dichotomy::{Dichotomy, Features, Neighbour, NEIGHBOURS, Rule, pairs};
+use crate::detector::published::dichotomy::{
+    Dichotomy, Features, NEIGHBOURS, Neighbour, Rule, pairs,
+};
 use crate::roc::{Curve, Ranking, Scores};
 
 const LARGEST_K: usize = 21;
@@ -97,12 +99,17 @@ fn experiment(training: &'static str, folds: &[Fold]) -> Result<Experiment> {
         }
         let curve = Ranking::new([&scores]).curve();
         let eer = curve.equal_error_rate();
-        Ok(Procedure { detector, eer, curve })
+        Ok(Procedure {
+            detector,
+            eer,
+            curve,
+        })
     };
     let pairs = classify(folds, Rule::Count, LARGEST_K)?;
     let rates = |accepts: &dyn Fn(&[Neighbour]) -> bool| {
         let mut decisions = Decisions::default();
-        (pairs.iter()).for_each(|(is_within, nearest)| decisions.count(*is_within, accepts(nearest)));
+        (pairs.iter())
+            .for_each(|(is_within, nearest)| decisions.count(*is_within, accepts(nearest)));
         decisions.rates()
     };
     let vote = |k: usize| Vote {
@@ -122,7 +129,8 @@ fn classify(folds: &[Fold], rule: Rule, k: usize) -> Result<Vec<(bool, Vec<Neigh
     let mut classified = Vec::new();
     for fold in folds {
         let dichotomy = Dichotomy::train(&fold.trained, Features::Text, rule)?;
-        let points = |typings: &Enrolment| Vec::from_iter(typings.iter().filter_map(|t| dichotomy.point(t)));
+        let points =
+            |typings: &Enrolment| Vec::from_iter(typings.iter().filter_map(|t| dichotomy.point(t)));
         let people: Vec<_> = fold.tested.iter().map(points).collect();
         let (sizes, points) = (Vec::from_iter(people.iter().map(Vec::len)), people.concat());
         for (is_within, pairs) in [
@@ -130,7 +138,11 @@ fn classify(folds: &[Fold], rule: Rule, k: usize) -> Result<Vec<(bool, Vec<Neigh
             (false, pairs::between(&sizes, MOST_TESTED_PAIRS)),
         ] {
             let pairs = pairs.iter().map(|&(a, b)| (&points[a], &points[b]));
-            classified.extend(dichotomy.neighbours(pairs, k).map(|nearest| (is_within, nearest)));
+            classified.extend(
+                dichotomy
+                    .neighbours(pairs, k)
+                    .map(|nearest| (is_within, nearest)),
+            );
         }
     }
     Ok(classified)
@@ -151,11 +163,21 @@ mod tests {
         };
         let people = [0, 1].map(|person| [0, 1, 2, 3].map(|sample| typing(person, sample)));
         let named = |people: &[Enrolment]| {
-            Vec::from_iter(people.iter().flatten().map(|t| t.subject.clone() + &t.sample)).join(" ")
+            Vec::from_iter(
+                people
+                    .iter()
+                    .flatten()
+                    .map(|t| t.subject.clone() + &t.sample),
+            )
+            .join(" ")
         };
-        let [[weak, _], [strong, other]] = [false, true].map(|s| folds(&[&people[0], &people[1]], s));
+        let [[weak, _], [strong, other]] =
+            [false, true].map(|s| folds(&[&people[0], &people[1]], s));
         assert_eq!(named(&weak.trained), "10 11 12 13");
         assert_eq!(named(&strong.trained), "00 01 10 11 12 13");
-        assert_eq!([&weak, &strong, &other].map(|f| named(&f.tested)), ["02 03", "02 03", "12 13"]);
+        assert_eq!(
+            [&weak, &strong, &other].map(|f| named(&f.tested)),
+            ["02 03", "02 03", "12 13"]
+        );
     }
 }

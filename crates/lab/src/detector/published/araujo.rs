@@ -52,7 +52,9 @@ impl Model for Template {
 fn usual_keys(typings: &[Timings]) -> Vec<Key> {
     let mut sequences: Vec<_> = typings.iter().map(|timings| &timings.keys).collect();
     sequences.sort();
-    let commonest = sequences.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
+    let commonest = sequences
+        .chunk_by(|a, b| a == b)
+        .max_by_key(|run| run.len());
     commonest.map_or_else(Vec::new, |run| run[0].clone())
 }
 

@@ -130,7 +130,9 @@ impl Network {
         let latencies = latencies(&Timings::aligned(probe, self.lengths[user])?);
         let logits = || {
             let inputs = Tensor::from_iter(self.norms.bounded_z_scores(&latencies), &Device::Cpu)?;
-            logits(&self.layers, &inputs.unsqueeze(0)?)?.squeeze(0)?.to_vec1::<f32>()
+            logits(&self.layers, &inputs.unsqueeze(0)?)?
+                .squeeze(0)?
+                .to_vec1::<f32>()
         };
         let mut logits = logits().expect("the layers were built for inputs of this size");
         // In double precision, where confident outputs stay apart.

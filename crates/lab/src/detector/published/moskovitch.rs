@@ -33,7 +33,12 @@ struct Template {
 impl Model for Template {
     fn compare(&self, probe: &Recording) -> Option<f64> {
         let metrics = metrics(probe, self.length)?;
-        let slack = [tune!("S1", 0.005), tune!("S2", 0.5), tune!("S3", 0.05), 0.25];
+        let slack = [
+            tune!("S1", 0.005),
+            tune!("S2", 0.5),
+            tune!("S3", 0.05),
+            0.25,
+        ];
         let against_usual = |metric: usize| {
             let cloud = &self.clouds[metric];
             cloud.distance(&metrics[metric]) / (cloud.usual.mean + slack[metric])

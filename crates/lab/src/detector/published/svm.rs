@@ -25,7 +25,9 @@ pub struct OneClass;
 
 impl Detector for OneClass {
     fn enrol(&self, enrolments: &[Enrolment]) -> Result<Vec<Box<dyn Model>>> {
-        enrol_each(enrolments, |typings| Boundary::around(latest(typings, MAX_TYPINGS)))
+        enrol_each(enrolments, |typings| {
+            Boundary::around(latest(typings, MAX_TYPINGS))
+        })
     }
 }
 

@@ -23,7 +23,8 @@ impl Detector for Matcher {
     fn enrol(&self, enrolments: &[Enrolment]) -> Result<Vec<Box<dyn Model>>> {
         enrol_each(enrolments, |typings| {
             let (length, enrolled) = Timings::usual(typings)?;
-            let norms = |timing| Norms::of(&Vec::from_iter(enrolled.iter().map(|t| t.series(timing))));
+            let norms =
+                |timing| Norms::of(&Vec::from_iter(enrolled.iter().map(|t| t.series(timing))));
             Some(Template {
                 matcher: *self,
                 length,
@@ -51,7 +52,8 @@ impl Model for Template {
             Matcher::Direction => mean(by(direction)),
             Matcher::Fusion => {
                 let weight = tune!("GAUSS", 0.7);
-                let of_one_matcher = mean(by(gaussian)).powf(weight) * mean(by(direction)).powf(1.0 - weight);
+                let of_one_matcher =
+                    mean(by(gaussian)).powf(weight) * mean(by(direction)).powf(1.0 - weight);
                 let both = |(g, d): (f64, f64)| weight * g + (1.0 - weight) * d;
                 let of_one_feature: f64 = by(gaussian).zip(by(direction)).map(both).product();
                 mean([of_one_matcher, of_one_feature.powf(0.25)])
@@ -68,5 +70,9 @@ fn direction(norms: &Norms, series: &[f64]) -> f64 {
     let sign = |step: f64| (step > LEVEL, step < -LEVEL);
     let usual = (norms.0.windows(2)).map(|pair| sign(pair[1].mean - pair[0].mean));
     let typed = series.windows(2).map(|pair| sign(pair[1] - pair[0]));
-    mean(usual.zip(typed).map(|(usual, typed)| f64::from(usual == typed)))
+    mean(
+        usual
+            .zip(typed)
+            .map(|(usual, typed)| f64::from(usual == typed)),
+    )
 }

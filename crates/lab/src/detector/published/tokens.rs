@@ -48,7 +48,11 @@ fn groups(typing: &Recording, length: usize) -> Option<[Vec<f64>; GROUPS]> {
     let timings = Timings::aligned(typing, length)?;
     let presses = |codes: &[KeyCode]| {
         let strokes = typing.keystrokes.iter();
-        vec![strokes.filter(|s| codes.contains(&KeyCode(s.key.0))).count() as f64]
+        vec![
+            strokes
+                .filter(|s| codes.contains(&KeyCode(s.key.0)))
+                .count() as f64,
+        ]
     };
     let mut key_types = vec![0.0; 3];
     (timings.keys.iter()).for_each(|&key| key_types[key_type(key)] += 1.0);

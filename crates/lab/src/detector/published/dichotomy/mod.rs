@@ -73,7 +73,8 @@ impl Detector for Rule {
 
 impl Dichotomy {
     pub fn train(people: &[Enrolment], features: Features, rule: Rule) -> Result<Self> {
-        let vectors = |typings: &Enrolment| features.of_population(latest(typings, TRAINING_TYPINGS));
+        let vectors =
+            |typings: &Enrolment| features.of_population(latest(typings, TRAINING_TYPINGS));
         let people: Vec<_> = people.iter().map(vectors).collect();
         let sizes: Vec<_> = people.iter().map(Vec::len).collect();
         let vectors: Vec<_> = people.into_iter().flatten().collect();
@@ -85,7 +86,10 @@ impl Dichotomy {
         };
         let limit = tune!("PAIRS", 2000) as usize;
         let within = differences(pairs::within(&sizes, limit));
-        ensure!(!within.is_empty(), "this method needs a subject with two typings or more");
+        ensure!(
+            !within.is_empty(),
+            "this method needs a subject with two typings or more"
+        );
         let between = match rule.needs_between() {
             true => differences(pairs::between(&sizes, limit)),
             false => Vec::new(),
@@ -99,7 +103,11 @@ impl Dichotomy {
 
     /// `None` if the typing cannot be aligned.
     pub fn point(&self, typing: &Recording) -> Option<Vec<f32>> {
-        Some(self.norms.bounded_z_scores(&self.features.of(typing)?).collect())
+        Some(
+            self.norms
+                .bounded_z_scores(&self.features.of(typing)?)
+                .collect(),
+        )
     }
 
     /// The `k` training differences nearest to each pair's, nearest first.
@@ -131,7 +139,10 @@ impl Features {
             return typings.iter().filter_map(|t| self.of(t)).collect();
         };
         let (_, usual) = Timings::usual(typings).unwrap_or_default();
-        (usual.iter().map(|t| t.vector(&Timing::WITHOUT_UP_UP, length))).collect()
+        (usual
+            .iter()
+            .map(|t| t.vector(&Timing::WITHOUT_UP_UP, length)))
+        .collect()
     }
 }
 
@@ -153,7 +164,8 @@ impl Model for References {
         let neighbours = self.dichotomy.neighbours(pairs, tune!("K", 15) as usize);
         let mut scores = neighbours.map(|nearest| self.rule.score(&nearest));
         let score = |probe: &Option<_>| {
-            (probe.is_some() && !self.points.is_empty()).then(|| mean(scores.by_ref().take(self.points.len())))
+            (probe.is_some() && !self.points.is_empty())
+                .then(|| mean(scores.by_ref().take(self.points.len())))
         };
         probes.iter().map(score).collect()
     }

@@ -50,14 +50,21 @@ impl Index {
         std::iter::from_fn(next_batch).flatten()
     }
 
-    fn search(&self, batch: &[Vec<f32>], k: usize, products: &mut DMatrix<f32>) -> Vec<Vec<Neighbour>> {
+    fn search(
+        &self,
+        batch: &[Vec<f32>],
+        k: usize,
+        products: &mut DMatrix<f32>,
+    ) -> Vec<Vec<Neighbour>> {
         let columns = batch.iter().flat_map(|q| q.iter().copied().chain([1.0]));
         let queries = DMatrix::from_iterator(self.points.ncols(), batch.len(), columns);
         (products.columns_mut(0, batch.len())).gemm(1.0, &self.points, &queries, 0.0);
         let neighbours = |(query, products): (&Vec<f32>, &[f32])| {
             let norm = squared_norm(query);
             let neighbour = |(product, row): (f32, usize)| Neighbour {
-                distance: ((product + norm).max(0.0) / query.len() as f32).sqrt().into(),
+                distance: ((product + norm).max(0.0) / query.len() as f32)
+                    .sqrt()
+                    .into(),
                 is_within: row < self.within,
             };
             smallest(products, k).into_iter().map(neighbour).collect()
@@ -88,7 +95,11 @@ fn smallest(values: &[f32], k: usize) -> Vec<(f32, usize)> {
     let mut found = Vec::with_capacity(2 * k);
     for lane in (0..LANES).filter(|&lane| minima[lane] <= bound) {
         let places = (lane..values.len()).step_by(LANES);
-        found.extend(places.map(|place| (values[place], place)).filter(|(v, _)| *v <= bound));
+        found.extend(
+            places
+                .map(|place| (values[place], place))
+                .filter(|(v, _)| *v <= bound),
+        );
     }
     found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     found.truncate(k);
@@ -107,7 +118,9 @@ mod tests {
     fn it_finds_what_sorting_every_distance_finds() {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut draw = |count| -> Vec<Vec<f32>> {
-            (0..count).map(|_| (0..7).map(|_| rng.f32()).collect()).collect()
+            (0..count)
+                .map(|_| (0..7).map(|_| rng.f32()).collect())
+                .collect()
         };
         for (count, k) in [(2, 15), (70, 21), (300, 1), (300, 100)] {
             let (points, queries) = (draw(count), draw(BATCH + 3));
@@ -116,7 +129,10 @@ mod tests {
             assert_eq!(found.len(), queries.len());
             for (query, found) in queries.iter().zip(found) {
                 let distance = |point: &Vec<f32>| {
-                    let squares = point.iter().zip(query).map(|(p, q)| f64::from(p - q).powi(2));
+                    let squares = point
+                        .iter()
+                        .zip(query)
+                        .map(|(p, q)| f64::from(p - q).powi(2));
                     (squares.sum::<f64>() / 7.0).sqrt()
                 };
                 let mut all: Vec<_> = points.iter().map(distance).zip(0..).collect();

@@ -42,7 +42,10 @@ mod tests {
     #[test]
     fn every_pair_is_in_its_class_once() {
         assert_eq!(within(&[2, 1, 3], 99), [(0, 1), (3, 4), (3, 5), (4, 5)]);
-        assert_eq!(between(&[2, 1, 1], 99), [(0, 2), (0, 3), (1, 2), (1, 3), (2, 3)]);
+        assert_eq!(
+            between(&[2, 1, 1], 99),
+            [(0, 2), (0, 3), (1, 2), (1, 3), (2, 3)]
+        );
     }
 
     #[test]

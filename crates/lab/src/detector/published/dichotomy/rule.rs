@@ -46,9 +46,11 @@ mod tests {
 
     #[test]
     fn each_rule_gives_its_worked_score() {
-        let nearest = [(1.0, true), (2.0, false), (4.0, true)].map(|(distance, is_within)| {
-            Neighbour { distance, is_within }
-        });
+        let nearest =
+            [(1.0, true), (2.0, false), (4.0, true)].map(|(distance, is_within)| Neighbour {
+                distance,
+                is_within,
+            });
         assert_eq!(Rule::Count.score(&nearest), 2.0 / 3.0);
         assert_eq!(Rule::RankWeighted.score(&nearest[..2]), 2.0 / 3.0);
         assert_eq!(Rule::RankWeighted.score(&nearest), (3.0 + 1.0) / 6.0);

@@ -39,9 +39,15 @@ pub fn is_free_text(subjects: &[Enrolment]) -> bool {
 /// `None` for fewer than two keystrokes.
 pub fn features(typing: &Recording) -> Option<Vec<f64>> {
     let strokes = Some(&typing.keystrokes).filter(|strokes| strokes.len() > 1)?;
-    let holds = Observed::of(strokes, |stroke, _| Some(stroke.up?.micros_since(stroke.down)));
-    let steps = Observed::of(strokes, |stroke, next| Some(next?.down.micros_since(stroke.down)));
-    let flights = Observed::of(strokes, |stroke, next| Some(next?.down.micros_since(stroke.up?)));
+    let holds = Observed::of(strokes, |stroke, _| {
+        Some(stroke.up?.micros_since(stroke.down))
+    });
+    let steps = Observed::of(strokes, |stroke, next| {
+        Some(next?.down.micros_since(stroke.down))
+    });
+    let flights = Observed::of(strokes, |stroke, next| {
+        Some(next?.down.micros_since(stroke.up?))
+    });
 
     let mut features = Vec::new();
     for observed in [&holds, &steps, &flights] {
@@ -50,7 +56,9 @@ pub fn features(typing: &Recording) -> Option<Vec<f64>> {
     let keys = (0..KEYS.len()).map(|key| &KEYS[key..=key]);
     features.extend(keys.chain(GROUPS).map(|keys| holds.mean_of(keys, None)));
     let digraphs = DIGRAPHS.split(' ').map(|digraph| digraph.split_at(1));
-    let groups = GROUPS.into_iter().flat_map(|from| GROUPS.map(|to| (from, to)));
+    let groups = GROUPS
+        .into_iter()
+        .flat_map(|from| GROUPS.map(|to| (from, to)));
     for (from, to) in digraphs.chain(groups) {
         features.extend([&steps, &flights].map(|observed| observed.mean_of(from, Some(to))));
     }
@@ -68,12 +76,21 @@ struct Observed {
 }
 
 impl Observed {
-    fn of(strokes: &[Keystroke], micros: fn(&Keystroke, Option<&Keystroke>) -> Option<i64>) -> Self {
+    fn of(
+        strokes: &[Keystroke],
+        micros: fn(&Keystroke, Option<&Keystroke>) -> Option<i64>,
+    ) -> Self {
         let timing = |(index, stroke): (usize, &Keystroke)| {
             let next = strokes.get(index + 1);
             let seconds = micros(stroke, next)? as f64 / 1e6;
             let is_typed = stroke.key.role() != Role::Modifier && seconds.abs() <= LONGEST;
-            is_typed.then(|| (letter(stroke.key), next.map_or(0, |n| letter(n.key)), seconds))
+            is_typed.then(|| {
+                (
+                    letter(stroke.key),
+                    next.map_or(0, |n| letter(n.key)),
+                    seconds,
+                )
+            })
         };
         let timings: Vec<_> = strokes.iter().enumerate().filter_map(timing).collect();
         let all = Norm::of(timings.iter().map(|timing| timing.2));
@@ -83,8 +100,9 @@ impl Observed {
     /// Drawn towards the mean of all keys, which it falls back to where the text has none of these.
     fn mean_of(&self, keys: &str, next_keys: Option<&str>) -> f64 {
         let is_among = |keys: &str, key: u8| keys.bytes().any(|known| known == key);
-        let wanted = (self.timings.iter())
-            .filter(|(key, next, _)| is_among(keys, *key) && next_keys.is_none_or(|n| is_among(n, *next)));
+        let wanted = (self.timings.iter()).filter(|(key, next, _)| {
+            is_among(keys, *key) && next_keys.is_none_or(|n| is_among(n, *next))
+        });
         let fallback = std::iter::repeat_n(self.all.mean, tune!("FALLBACK", 2) as usize);
         mean(wanted.map(|timing| timing.2).chain(fallback))
     }

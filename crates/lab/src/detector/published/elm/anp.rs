@@ -21,7 +21,9 @@ pub fn priorities(examples: &Examples) -> DVector<f32> {
     let gaps = (owner.column_mean() - strangers.column_mean()).abs();
     let spreads = owner.column_variance() + strangers.column_variance();
     // Comparing pairs by the ratio of their merits is consistent, so the merits are its eigenvector.
-    let merits = gaps.zip_map(&spreads, |gap, spread| gap / (spread + SMALL).sqrt() + SMALL);
+    let merits = gaps.zip_map(&spreads, |gap, spread| {
+        gap / (spread + SMALL).sqrt() + SMALL
+    });
     let from_goal = &merits / merits.sum();
 
     let mut supermatrix = correlations(&examples.inputs);

@@ -26,7 +26,10 @@ const RUNS: [(u16, u16, [f64; 2]); 10] = [
 pub fn virtual_key_forces(timings: &Timings) -> Vec<f64> {
     let distances = timings.keys.windows(2).map(|k| distance(k[0], k[1]));
     let force = |(distance, flight): (f64, f64)| distance / (flight.max(0.0) + SHORTEST_FLIGHT);
-    distances.zip(timings.series(Timing::UpDown)).map(force).collect()
+    distances
+        .zip(timings.series(Timing::UpDown))
+        .map(force)
+        .collect()
 }
 
 /// One key, where either has no known place.

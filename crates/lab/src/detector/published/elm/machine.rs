@@ -58,7 +58,11 @@ impl Machine {
         let targets = examples.weighted_targets();
         let mut hidden = self.hidden(&examples.inputs, gains);
         (hidden.column_iter_mut().zip(&targets)).for_each(|(mut c, target)| c *= target.abs());
-        let ridge = DMatrix::from_diagonal_element(hidden.nrows(), hidden.nrows(), tune!("RIDGE", 0.01) as f32);
+        let ridge = DMatrix::from_diagonal_element(
+            hidden.nrows(),
+            hidden.nrows(),
+            tune!("RIDGE", 0.01) as f32,
+        );
         let influence = (&hidden * hidden.transpose() + ridge).cholesky()?.inverse() * &hidden;
         self.output_weights = &influence * &targets;
         let misses = hidden.tr_mul(&self.output_weights) - targets;

@@ -49,11 +49,15 @@ impl Detector for Wrapper {
 impl Wrapper {
     pub fn train(self, own: &[&Recording], everybody: &[Enrolment]) -> Option<Classifier> {
         let (length, owner) = Timings::usual(latest(own, OWN_TYPINGS))?;
-        let others = (everybody.iter()).filter(|e| e.first().is_some_and(|t| t.subject != own[0].subject));
+        let others =
+            (everybody.iter()).filter(|e| e.first().is_some_and(|t| t.subject != own[0].subject));
         let others: Vec<_> = others.flatten().collect();
-        let strangers = evenly(others.len(), tune!("STRANGERS", 400) as usize).filter_map(|i| Timings::of(others[i]));
+        let strangers = evenly(others.len(), tune!("STRANGERS", 400) as usize)
+            .filter_map(|i| Timings::of(others[i]));
         let vectors = owner.iter().map(|timings| features(timings, length));
-        let vectors: Vec<_> = vectors.chain(strangers.map(|t| features(&t, length))).collect();
+        let vectors: Vec<_> = vectors
+            .chain(strangers.map(|t| features(&t, length)))
+            .collect();
         let norms = Norms::of(&vectors);
         let inputs = vectors.iter().flat_map(|v| norms.bounded_z_scores(v));
         let examples = Examples {

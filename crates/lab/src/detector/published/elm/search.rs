@@ -18,9 +18,8 @@ pub fn genetic(features: usize, mut cost: impl FnMut(&[bool]) -> f32, rng: &mut 
     let mut population: Vec<(f32, Subset)> = Vec::new();
     for _ in 0..GENERATIONS {
         let mut breed = |_| {
-            let [mother, father] = [(); 2].map(|()| {
-                population.get(rng.usize(..POPULATION).min(rng.usize(..POPULATION)))
-            });
+            let [mother, father] = [(); 2]
+                .map(|()| population.get(rng.usize(..POPULATION).min(rng.usize(..POPULATION))));
             let gene = |feature: usize| match if rng.bool() { mother } else { father } {
                 Some((_, parent)) => parent[feature] != (rng.usize(..features) == 0),
                 None => rng.bool(),
