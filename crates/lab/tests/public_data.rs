@@ -21,6 +21,8 @@ fn the_baselines_give_killourhy_and_maxions_table() {
             ("scaled-manhattan", 9.62),
             ("nn-mahalanobis", 9.96),
             ("outlier-count", 10.22),
+            #[cfg(feature = "methods")]
+            ("svm", 10.2),
             ("mahalanobis", 11.01),
             ("manhattan", 15.29),
             ("euclidean", 17.06),

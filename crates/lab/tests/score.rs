@@ -11,8 +11,8 @@ const SCORE: &str = "score --enroll a.csv --probes b.csv --detector";
 fn scores(detector: &str, enrolled: &str, probes: &str) -> Vec<f64> {
     let lab = Lab::with(&[("a.csv", enrolled), ("b.csv", &format!("{HEADER}{probes}"))]);
     let table = lab.run(&format!("{SCORE} {detector}"));
-    assert!(table.starts_with("subject,session,sample,genuine,score\n"));
-    let score = |row: &str| row.rsplit(',').next().unwrap().parse().unwrap();
+    assert!(table.starts_with("subject,session,sample,genuine,score"));
+    let score = |row: &str| row.split(',').nth(4).unwrap().parse().unwrap();
     table.lines().skip(1).map(score).collect()
 }
 
@@ -71,7 +71,7 @@ fn a_corrected_typo_is_scored_on_what_is_left() {
 
 #[test]
 fn one_enrolled_typing_is_enough_for_a_finite_score() {
-    for name in detector::names() {
+    for name in detector::names().filter(|name| !detector::trains_on_others(name)) {
         let score = scores(name, &simulated(1, 1, 1), &probe(1))[0];
         assert!(score.is_finite() && score > LOWEST_SCORE, "{name}: {score}");
     }

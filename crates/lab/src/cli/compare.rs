@@ -9,9 +9,9 @@ use serde_json::{Map, Value, json};
 use super::data::Data;
 use super::output::{self, percent};
 use crate::compare::{Comparison, Entry, Plan, report};
-use crate::detector;
 use crate::protocol::Protocol;
 use crate::weights::Weights;
+use crate::{detector, figures};
 
 /// Puts every detector that fits a data set to the same test, and ranks them.
 #[derive(clap::Args)]
@@ -47,17 +47,18 @@ impl Options {
             resamples: self.resamples,
         };
         let comparison = with_progress(&plan, &self.data)?;
-        match self.json {
-            true => writeln!(out, "{}", as_json(&comparison))?,
-            false => write_table(out, &comparison)?,
+        if let Some(path) = self.html {
+            let file_name = self.data.path.file_name().unwrap_or_default();
+            fs::write(
+                &path,
+                report::page(&file_name.to_string_lossy(), &comparison)?,
+            )
+            .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        let Some(path) = self.html else { return Ok(()) };
-        let file_name = self.data.path.file_name().unwrap_or_default();
-        fs::write(
-            &path,
-            report::page(&file_name.to_string_lossy(), &comparison)?,
-        )
-        .with_context(|| format!("cannot write {}", path.display()))
+        match self.json {
+            true => Ok(writeln!(out, "{}", as_json(&comparison))?),
+            false => write_table(out, &comparison),
+        }
     }
 }
 
@@ -84,7 +85,7 @@ fn write_table(out: &mut dyn Write, comparison: &Comparison) -> Result<()> {
     let row = |entry: &Entry| {
         std::array::from_fn(|column| match column {
             0 => detector::marked(&entry.detector),
-            _ => percent(crate::figures::value(&entry.figures, header[column])),
+            _ => percent(figures::value(&entry.figures, header[column])),
         })
     };
     writeln!(out, "{}\n", comparison.notes().join("\n"))?;

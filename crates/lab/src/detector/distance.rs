@@ -83,7 +83,9 @@ impl Distance {
                 let neighbours = Points::new(&(&whiten * enrolled));
                 Box::new(move |probes| {
                     let distances = neighbours.squared_distances(&(&whiten * probes));
-                    each_column(&distances, |to| to.iter().fold(f64::INFINITY, |a, &b| a.min(b)))
+                    each_column(&distances, |to| {
+                        to.iter().fold(f64::INFINITY, |a, &b| a.min(b))
+                    })
                 })
             }
         }

@@ -1,5 +1,5 @@
 //! The interface that every verifier is measured through. A new one is a row in [`DETECTORS`],
-//! or in the like table of [`published`].
+//! or in that of `published`.
 
 mod distance;
 mod points;

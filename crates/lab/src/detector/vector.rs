@@ -30,8 +30,7 @@ impl Shape {
         (!shape.timings.is_empty()).then_some((shape, columns))
     }
 
-    /// `scores` gets a column for each probe that is long enough. A probe that has not every timing
-    /// has no score.
+    /// `scores` gets a column for each probe of the right length. One that lacks a timing has no score.
     pub fn compare_all(
         &self,
         probes: &[&Recording],
@@ -42,7 +41,8 @@ impl Shape {
             let (places, all) = all_timings(probes, self.positions);
             let columns = self.select(all);
             let is_whole: Vec<_> = each_column(&columns, |c| !c.iter().any(|t| t.is_nan()));
-            for ((place, is_whole), score) in places.into_iter().zip(is_whole).zip(scores(columns)) {
+            for ((place, is_whole), score) in places.into_iter().zip(is_whole).zip(scores(columns))
+            {
                 compared[place] = is_whole.then_some(score);
             }
         }
@@ -78,7 +78,11 @@ fn all_timings(typings: &[&Recording], positions: usize) -> (Vec<usize>, DMatrix
             for [before, stroke] in strokes.array_windows() {
                 let down = Some(stroke.down);
                 let down_down = seconds(Some(before.down), down);
-                timings.extend([down_down, seconds(before.up, down), seconds(down, stroke.up)]);
+                timings.extend([
+                    down_down,
+                    seconds(before.up, down),
+                    seconds(down, stroke.up),
+                ]);
             }
         }
     }

@@ -86,8 +86,10 @@ fn claims(plan: Plan, group: &[&[Recording]; PEOPLE]) -> Result<Vec<(bool, Optio
     let network = plan.train(&group.map(|typings| typings[..TYPINGS].iter().collect()))?;
     let mut claims = Vec::new();
     for (typist, typings) in group.iter().enumerate() {
-        for probe in typings[TYPINGS..].iter().take(TYPINGS) {
-            claims.extend((0..PEOPLE).map(|user| (user == typist, network.claim(user, probe))));
+        let probes: Vec<_> = typings[TYPINGS..].iter().take(TYPINGS).collect();
+        for user in 0..PEOPLE {
+            let at_account = network.claims(user, &probes).into_iter();
+            claims.extend(at_account.map(|claim| (user == typist, claim)));
         }
     }
     Ok(claims)

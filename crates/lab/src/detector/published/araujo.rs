@@ -9,9 +9,11 @@ use super::norm::Norms;
 use super::timings::{Timing, Timings};
 use crate::dataset::Recording;
 use crate::detector::{Detector, Enrolment, Model, enrol_each};
-use crate::tune;
 
 const TEMPLATE_TYPINGS: usize = 10;
+
+/// The largest distance of a typing that the template takes in.
+const ACCEPTED: f64 = 3.0;
 
 pub struct Araujo;
 
@@ -25,7 +27,7 @@ impl Detector for Araujo {
             let later = kept.split_off(kept.len().min(TEMPLATE_TYPINGS));
             let mut norms = norms_of(&kept);
             for timings in later {
-                if worst_distance(&norms, &timings) <= tune!("ACCEPT", 2.0) {
+                if worst_distance(&norms, &timings) <= ACCEPTED {
                     kept.remove(0);
                     kept.push(timings);
                     norms = norms_of(&kept);

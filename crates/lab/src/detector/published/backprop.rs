@@ -13,9 +13,13 @@ use super::norm::Norms;
 use super::timings::{Timing, Timings};
 use crate::dataset::Recording;
 use crate::detector::{Detector, Enrolment, Model};
-use crate::tune;
 
 const INPUTS: usize = 50;
+
+const LEARNING_RATE: f64 = 0.01;
+
+/// Many users never reach the training error that a few do.
+const MOST_STEPS: usize = 1000;
 
 /// A larger training set is sampled, so that a step takes no longer for it.
 const BATCH: usize = 128;
@@ -45,16 +49,17 @@ pub struct Network {
     layers: [Tensor; 2],
 }
 
-/// The outputs that decide a claim to be one user.
+/// The outputs that decide a claim to be one user, before their sigmoids.
 #[derive(Clone, Copy, Debug)]
 pub struct Claim {
-    pub own: f64,
-    pub best_rival: f64,
+    pub own: f32,
+    pub best_rival: f32,
 }
 
 impl Claim {
     pub fn is_accepted(self, alpha: f64) -> bool {
-        self.own > alpha && self.best_rival <= alpha
+        let is_above = |logit: f32| 1.0 / (1.0 + f64::from(-logit).exp()) > alpha;
+        is_above(self.own) && !is_above(self.best_rival)
     }
 }
 
@@ -81,8 +86,7 @@ impl Plan {
             users.resize(typings.len(), user);
         }
         let norms = Norms::of(&typings);
-        let inputs = typings.iter().flat_map(|t| norms.bounded_z_scores(t));
-        let inputs = Tensor::from_iter(inputs, &Device::Cpu)?.reshape(((), INPUTS))?;
+        let inputs = inputs(&norms, &typings)?;
         let one_hot = |&user: &usize| (0..lengths.len()).map(move |u| f32::from(u == user));
         let targets = Tensor::from_iter(users.iter().flat_map(one_hot), &Device::Cpu)?;
         let layers = self.descend(&inputs, &targets.reshape(((), lengths.len()))?)?;
@@ -103,8 +107,8 @@ impl Plan {
         };
         let variables = [layer(INPUTS, self.hidden)?, layer(self.hidden, users)?];
         let layers = variables.each_ref().map(|v| v.as_tensor().clone());
-        let mut optimiser = AdamW::new_lr(variables.to_vec(), tune!("RATE", 0.02))?;
-        for _ in 0..tune!("STEPS", 1000) as usize {
+        let mut optimiser = AdamW::new_lr(variables.to_vec(), LEARNING_RATE)?;
+        for _ in 0..MOST_STEPS {
             let rows: Vec<_> = match count > BATCH {
                 true => (0..BATCH).map(|_| rng.u32(..count as u32)).collect(),
                 false => (0..count as u32).collect(),
@@ -125,33 +129,50 @@ impl Plan {
 }
 
 impl Network {
-    /// `None` if the probe is not as long as that user's password.
-    pub fn claim(&self, user: usize, probe: &Recording) -> Option<Claim> {
-        let latencies = latencies(&Timings::aligned(probe, self.lengths[user])?);
-        let logits = || {
-            let inputs = Tensor::from_iter(self.norms.bounded_z_scores(&latencies), &Device::Cpu)?;
-            logits(&self.layers, &inputs.unsqueeze(0)?)?
-                .squeeze(0)?
-                .to_vec1::<f32>()
+    /// `None` for a probe that is not as long as that user's password.
+    pub fn claims(&self, user: usize, probes: &[&Recording]) -> Vec<Option<Claim>> {
+        let aligned = probes
+            .iter()
+            .map(|p| Timings::aligned(p, self.lengths[user]));
+        let aligned: Vec<_> = aligned.map(|timings| Some(latencies(&timings?))).collect();
+        let typings: Vec<_> = aligned.iter().flatten().cloned().collect();
+        let rows = || logits(&self.layers, &inputs(&self.norms, &typings)?)?.to_vec2::<f32>();
+        let mut rows = match typings.is_empty() {
+            true => Vec::new().into_iter(),
+            false => rows().expect("the layers fit these inputs").into_iter(),
         };
-        let mut logits = logits().expect("the layers were built for inputs of this size");
-        // In double precision, where confident outputs stay apart.
-        let output = |logit: f32| 1.0 / (1.0 + f64::from(-logit).exp());
-        Some(Claim {
-            own: output(logits.swap_remove(user)),
-            best_rival: logits.into_iter().map(output).fold(0.0, f64::max),
-        })
+        let claim = |probe: Option<_>| {
+            let mut logits = probe.and_then(|_| rows.next())?;
+            Some(Claim {
+                own: logits.swap_remove(user),
+                best_rival: logits.into_iter().fold(f32::MIN, f32::max),
+            })
+        };
+        aligned.into_iter().map(claim).collect()
     }
 }
 
 struct Output(Arc<Network>, usize);
 
 impl Model for Output {
-    /// The range of α that accepts the claim. It is negative where there is none.
     fn compare(&self, probe: &Recording) -> Option<f64> {
-        let claim = self.0.claim(self.1, probe)?;
-        Some(claim.own - claim.best_rival)
+        self.compare_all(&[probe])[0]
     }
+
+    /// Positive exactly where some α accepts the claim.
+    fn compare_all(&self, probes: &[&Recording]) -> Vec<Option<f64>> {
+        let lead = |claim: Option<Claim>| claim.map(|c| (c.own - c.best_rival).into());
+        self.0
+            .claims(self.1, probes)
+            .into_iter()
+            .map(lead)
+            .collect()
+    }
+}
+
+fn inputs(norms: &Norms, typings: &[Vec<f64>]) -> candle_core::Result<Tensor> {
+    let z_scores = typings.iter().flat_map(|t| norms.bounded_z_scores(t));
+    Tensor::from_iter(z_scores, &Device::Cpu)?.reshape((typings.len(), INPUTS))
 }
 
 /// Holds and flights in turn, padded with zeros.
@@ -176,9 +197,10 @@ mod tests {
     #[test]
     fn a_claim_needs_its_own_output_above_alpha_and_no_other() {
         let accepts = |own, best_rival| Claim { own, best_rival }.is_accepted(0.75);
-        assert!(accepts(0.8, 0.7));
-        assert!(!accepts(0.7, 0.1));
-        assert!(!accepts(0.99, 0.8));
+        // An output is 0.75 at ln 3, which is 1.099.
+        assert!(accepts(1.11, 1.09));
+        assert!(!accepts(1.09, -5.0));
+        assert!(!accepts(9.0, 1.11));
     }
 
     #[test]

@@ -1,4 +1,6 @@
 //! The published methods other than the distance baselines, a file or folder for each source.
+//!
+//! What a source leaves open was chosen on GREYC web, NISLAB and BKSD.
 
 mod araujo;
 #[cfg(feature = "train")]
@@ -13,7 +15,6 @@ mod svm;
 mod teh;
 mod timings;
 mod tokens;
-mod tune;
 
 use anyhow::{Result, ensure};
 

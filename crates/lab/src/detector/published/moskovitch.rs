@@ -5,12 +5,14 @@ use evdev::KeyCode;
 
 use super::cloud::Cloud;
 use super::mean;
-use super::timings::{Timing, Timings};
+use super::timings::{ROUNDING, Timing, Timings};
 use crate::dataset::{Recording, usual_length};
 use crate::detector::{Detector, Enrolment, Model, enrol_each};
-use crate::tune;
 
 const METRICS: usize = 4;
+
+/// Added to each metric's usual distance, in its own unit, since that can be zero.
+const SLACK: [f64; METRICS] = [0.005, 1.0, 0.05, 0.25];
 
 pub struct Moskovitch;
 
@@ -33,15 +35,9 @@ struct Template {
 impl Model for Template {
     fn compare(&self, probe: &Recording) -> Option<f64> {
         let metrics = metrics(probe, self.length)?;
-        let slack = [
-            tune!("S1", 0.005),
-            tune!("S2", 0.5),
-            tune!("S3", 0.05),
-            0.25,
-        ];
         let against_usual = |metric: usize| {
             let cloud = &self.clouds[metric];
-            cloud.distance(&metrics[metric]) / (cloud.usual.mean + slack[metric])
+            cloud.distance(&metrics[metric]) / (cloud.usual.mean + SLACK[metric])
         };
         Some(-mean((0..METRICS).map(against_usual)))
     }
@@ -62,8 +58,7 @@ fn metrics(typing: &Recording, length: usize) -> Option<[Vec<f64>; METRICS]> {
 fn ranks(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
-    // To the microsecond, so that equal timings stay equal after rounding.
-    let rank = |value: &f64| sorted.partition_point(|other| *other < value - 5e-7) as f64;
+    let rank = |value: &f64| sorted.partition_point(|other| *other < value - ROUNDING) as f64;
     values.iter().map(rank).collect()
 }
 

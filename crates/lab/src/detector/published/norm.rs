@@ -1,7 +1,12 @@
 //! Means and standard deviations, to take z-scores by.
 
 use super::mean;
-use crate::tune;
+
+/// In seconds, for a timing. A few typings on a coarse keyboard may not vary at all.
+const LEAST_DEVIATION: f64 = 0.005;
+
+/// In deviations. Timings have long tails, so most values lie well within it.
+const FARTHEST: f64 = 1.0;
 
 #[derive(Clone, Copy)]
 pub struct Norm {
@@ -19,7 +24,7 @@ impl Norm {
         let squares: f64 = values.map(|value| (value - mean).powi(2)).sum();
         Self {
             mean,
-            deviation: (squares / freedom as f64).sqrt().max(tune!("FLOOR", 0.002)),
+            deviation: (squares / freedom as f64).sqrt().max(LEAST_DEVIATION),
         }
     }
 }
@@ -39,7 +44,6 @@ impl Norms {
 
     /// For a classifier's inputs, where one hesitation would else outweigh all the other features.
     pub fn bounded_z_scores(&self, vector: &[f64]) -> impl Iterator<Item = f32> {
-        let farthest = tune!("FARTHEST", 2.0);
-        (self.z_scores(vector)).map(move |z| z.clamp(-farthest, farthest) as f32)
+        (self.z_scores(vector)).map(|z| z.clamp(-FARTHEST, FARTHEST) as f32)
     }
 }

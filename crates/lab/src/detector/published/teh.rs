@@ -4,13 +4,12 @@ use anyhow::Result;
 
 use super::mean;
 use super::norm::Norms;
-use super::timings::{Timing, Timings};
+use super::timings::{ROUNDING, Timing, Timings};
 use crate::dataset::Recording;
 use crate::detector::{Detector, Enrolment, Model, enrol_each};
-use crate::tune;
 
-/// Half a microsecond: a smaller step between two timings is rounding, and has no direction.
-const LEVEL: f64 = 5e-7;
+/// In a fusion. The direction has the rest.
+const GAUSSIAN_WEIGHT: f64 = 0.75;
 
 #[derive(Clone, Copy)]
 pub enum Matcher {
@@ -50,16 +49,20 @@ impl Model for Template {
         Some(match self.matcher {
             Matcher::Gaussian => mean(by(gaussian)),
             Matcher::Direction => mean(by(direction)),
-            Matcher::Fusion => {
-                let weight = tune!("GAUSS", 0.7);
-                let of_one_matcher =
-                    mean(by(gaussian)).powf(weight) * mean(by(direction)).powf(1.0 - weight);
-                let both = |(g, d): (f64, f64)| weight * g + (1.0 - weight) * d;
-                let of_one_feature: f64 = by(gaussian).zip(by(direction)).map(both).product();
-                mean([of_one_matcher, of_one_feature.powf(0.25)])
-            }
+            Matcher::Fusion => fusion(&Vec::from_iter(by(gaussian).zip(by(direction)))),
         })
     }
+}
+
+/// From each feature's two matches. The first layer sums each matcher over the features, and both
+/// matchers for each feature. The second multiplies within each of those, and takes their mean.
+fn fusion(matches: &[(f64, f64)]) -> f64 {
+    let weights = (GAUSSIAN_WEIGHT, 1.0 - GAUSSIAN_WEIGHT);
+    let by_matcher = mean(matches.iter().map(|m| m.0)).powf(weights.0)
+        * mean(matches.iter().map(|m| m.1)).powf(weights.1);
+    let by_feature = matches.iter().map(|m| weights.0 * m.0 + weights.1 * m.1);
+    let by_feature = by_feature.product::<f64>().powf(1.0 / matches.len() as f64);
+    mean([by_matcher, by_feature])
 }
 
 fn gaussian(norms: &Norms, series: &[f64]) -> f64 {
@@ -67,7 +70,7 @@ fn gaussian(norms: &Norms, series: &[f64]) -> f64 {
 }
 
 fn direction(norms: &Norms, series: &[f64]) -> f64 {
-    let sign = |step: f64| (step > LEVEL, step < -LEVEL);
+    let sign = |step: f64| (step > ROUNDING, step < -ROUNDING);
     let usual = (norms.0.windows(2)).map(|pair| sign(pair[1].mean - pair[0].mean));
     let typed = series.windows(2).map(|pair| sign(pair[1] - pair[0]));
     mean(

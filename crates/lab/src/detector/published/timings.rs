@@ -5,6 +5,9 @@ use ksd_rhythm::{Key, Micros};
 use super::mean;
 use crate::dataset::{Recording, usual_length};
 
+/// Times are recorded in microseconds, so two that differ by less than this are equal.
+pub const ROUNDING: f64 = 5e-7;
+
 #[derive(Clone, Copy)]
 pub enum Timing {
     Hold,

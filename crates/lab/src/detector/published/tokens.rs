@@ -9,9 +9,11 @@ use super::mean;
 use super::timings::{Timing, Timings};
 use crate::dataset::{Recording, usual_length};
 use crate::detector::{Detector, Enrolment, Model, enrol_each};
-use crate::tune;
 
 const GROUPS: usize = 8;
+
+/// In deviations above the owner's mean distance.
+const LIMIT: f64 = 2.0;
 
 pub struct Tokens;
 
@@ -36,7 +38,7 @@ impl Model for Template {
     fn compare(&self, probe: &Recording) -> Option<f64> {
         let groups = groups(probe, self.length)?;
         let share_of_limit = |(cloud, group): (&Cloud, &Vec<f64>)| {
-            cloud.distance(group) / (cloud.usual.mean + tune!("LIMIT", 1.0) * cloud.usual.deviation)
+            cloud.distance(group) / (cloud.usual.mean + LIMIT * cloud.usual.deviation)
         };
         let shares = self.clouds.iter().zip(&groups).map(share_of_limit);
         let tokens = shares.clone().filter(|share| *share <= 1.0).count();

@@ -6,7 +6,7 @@ pub mod pairs;
 mod rule;
 pub mod text;
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -16,10 +16,17 @@ use super::timings::{Timing, Timings};
 use super::{ensure_company, latest, mean};
 use crate::dataset::{Recording, usual_length};
 use crate::detector::{Detector, Enrolment, Model};
-use crate::tune;
 use neighbours::Index;
 pub use neighbours::Neighbour;
 pub use rule::Rule;
+
+pub const NEIGHBOURS: usize = 15;
+
+/// The latest of each person.
+const TRAINING_TYPINGS: usize = 200;
+
+const REFERENCES: usize = 10;
+const PAIRS_PER_CLASS: usize = 2000;
 
 /// How a typing becomes a vector.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,15 +54,16 @@ impl Detector for Rule {
         let mut dichotomies = BTreeMap::new();
         let enrol = |typings: &Enrolment| {
             let features = features_of(typings).context("a subject has no timings")?;
-            if !dichotomies.contains_key(&features) {
-                let dichotomy = Dichotomy::train(enrolments, features, *self)?;
-                dichotomies.insert(features, Arc::new(dichotomy));
-            }
-            let dichotomy = Arc::clone(&dichotomies[&features]);
+            let dichotomy = Arc::clone(match dichotomies.entry(features) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(Dichotomy::train(enrolments, features, *self)?.into())
+                }
+            });
             let points = typings.iter().rev().filter_map(|t| dichotomy.point(t));
             Ok(Box::new(References {
                 rule: *self,
-                points: points.take(tune!("REFS", 10) as usize).collect(),
+                points: points.take(REFERENCES).collect(),
                 dichotomy,
             }) as Box<dyn Model>)
         };
@@ -84,14 +92,13 @@ impl Dichotomy {
             let difference = |(a, b)| difference(&point(a), &point(b));
             pairs.into_iter().map(difference).collect()
         };
-        let limit = tune!("PAIRS", 2000) as usize;
-        let within = differences(pairs::within(&sizes, limit));
+        let within = differences(pairs::within(&sizes, PAIRS_PER_CLASS));
         ensure!(
             !within.is_empty(),
             "this method needs a subject with two typings or more"
         );
         let between = match rule.needs_between() {
-            true => differences(pairs::between(&sizes, limit)),
+            true => differences(pairs::between(&sizes, PAIRS_PER_CLASS)),
             false => Vec::new(),
         };
         Ok(Self {
@@ -119,9 +126,6 @@ impl Dichotomy {
         self.index.nearest(pairs.map(|(a, b)| difference(a, b)), k)
     }
 }
-
-const TRAINING_TYPINGS: usize = 200;
-pub const NEIGHBOURS: usize = 15;
 
 impl Features {
     fn of(self, typing: &Recording) -> Option<Vec<f64>> {
@@ -161,7 +165,7 @@ impl Model for References {
     fn compare_all(&self, probes: &[&Recording]) -> Vec<Option<f64>> {
         let probes: Vec<_> = probes.iter().map(|p| self.dichotomy.point(p)).collect();
         let pairs = (probes.iter().flatten()).flat_map(|p| self.points.iter().map(move |r| (p, r)));
-        let neighbours = self.dichotomy.neighbours(pairs, tune!("K", 15) as usize);
+        let neighbours = self.dichotomy.neighbours(pairs, NEIGHBOURS);
         let mut scores = neighbours.map(|nearest| self.rule.score(&nearest));
         let score = |probe: &Option<_>| {
             (probe.is_some() && !self.points.is_empty())

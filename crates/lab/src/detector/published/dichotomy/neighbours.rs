@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 /// Enough to spread the cost of setting a product up, and few enough for its result to stay in cache.
 const BATCH: usize = 48;
 
-/// See [`smallest`]. No more neighbours than this can be asked for at speed.
+/// See [`smallest`]. Asking for more neighbours than this is slow.
 const LANES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

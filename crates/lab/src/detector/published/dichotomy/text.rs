@@ -9,7 +9,6 @@ use crate::dataset::{Recording, usual_length};
 use crate::detector::Enrolment;
 use crate::detector::published::mean;
 use crate::detector::published::norm::Norm;
-use crate::tune;
 
 /// The letter rows of a QWERTY keyboard, by the evdev code of their first key.
 const ROWS: [(u16, &str); 3] = [(16, "qwertyuiop"), (30, "asdfghjkl"), (44, "zxcvbnm")];
@@ -24,6 +23,9 @@ const GROUPS: [&str; 3] = [LEFT_HAND, RIGHT_HAND, "_"];
 
 /// In seconds. Anything longer is a pause for thought.
 const LONGEST: f64 = 0.6;
+
+/// The mean of all keys counts as so many occurrences of each.
+const FALLBACK_WEIGHT: usize = 2;
 
 /// Whether most subjects type at length, or something else each time, rather than a password.
 pub fn is_free_text(subjects: &[Enrolment]) -> bool {
@@ -103,7 +105,7 @@ impl Observed {
         let wanted = (self.timings.iter()).filter(|(key, next, _)| {
             is_among(keys, *key) && next_keys.is_none_or(|n| is_among(n, *next))
         });
-        let fallback = std::iter::repeat_n(self.all.mean, tune!("FALLBACK", 2) as usize);
+        let fallback = std::iter::repeat_n(self.all.mean, FALLBACK_WEIGHT);
         mean(wanted.map(|timing| timing.2).chain(fallback))
     }
 }

@@ -4,7 +4,9 @@ use fastrand::Rng;
 use nalgebra::{DMatrix, DVector};
 
 use crate::detector::published::evenly;
-use crate::tune;
+
+/// On the diagonal of the normal equations. There may be more units than examples.
+const RIDGE: f32 = 0.01;
 
 pub struct Examples {
     /// A column for each typing, the owner's first.
@@ -44,7 +46,7 @@ impl Examples {
 
 impl Machine {
     pub fn random(features: usize, units: usize, rng: &mut Rng) -> Self {
-        let mut weight = |_, _| (2.0 * rng.f32() - 1.0) * tune!("GAIN", 1.0) as f32;
+        let mut weight = |_, _| 2.0 * rng.f32() - 1.0;
         Self {
             input_weights: DMatrix::from_fn(units, features, &mut weight),
             biases: DVector::from_fn(units, weight),
@@ -58,11 +60,7 @@ impl Machine {
         let targets = examples.weighted_targets();
         let mut hidden = self.hidden(&examples.inputs, gains);
         (hidden.column_iter_mut().zip(&targets)).for_each(|(mut c, target)| c *= target.abs());
-        let ridge = DMatrix::from_diagonal_element(
-            hidden.nrows(),
-            hidden.nrows(),
-            tune!("RIDGE", 0.01) as f32,
-        );
+        let ridge = DMatrix::from_diagonal_element(hidden.nrows(), hidden.nrows(), RIDGE);
         let influence = (&hidden * hidden.transpose() + ridge).cholesky()?.inverse() * &hidden;
         self.output_weights = &influence * &targets;
         let misses = hidden.tr_mul(&self.output_weights) - targets;

@@ -15,10 +15,19 @@ use super::timings::{Timing, Timings, fitted};
 use super::{ensure_company, evenly, latest};
 use crate::dataset::Recording;
 use crate::detector::{Detector, Enrolment, Model, enrol_each};
-use crate::tune;
 use machine::{Examples, Machine};
 
 const OWN_TYPINGS: usize = 200;
+const STRANGERS_TYPINGS: usize = 400;
+const UNITS: usize = 100;
+
+/// The search fits a hundred machines, so they are smaller, and see so many typings of each side.
+const SEARCH_TYPINGS: usize = 48;
+const SEARCH_UNITS: usize = 24;
+
+/// What keeping every feature adds to a subset's error.
+const PRICE_OF_FEATURES: f32 = 0.02;
+
 const SEED: u64 = 1;
 
 #[derive(Clone, Copy)]
@@ -52,8 +61,8 @@ impl Wrapper {
         let others =
             (everybody.iter()).filter(|e| e.first().is_some_and(|t| t.subject != own[0].subject));
         let others: Vec<_> = others.flatten().collect();
-        let strangers = evenly(others.len(), tune!("STRANGERS", 400) as usize)
-            .filter_map(|i| Timings::of(others[i]));
+        let strangers =
+            evenly(others.len(), STRANGERS_TYPINGS).filter_map(|i| Timings::of(others[i]));
         let vectors = owner.iter().map(|timings| features(timings, length));
         let vectors: Vec<_> = vectors
             .chain(strangers.map(|t| features(&t, length)))
@@ -66,7 +75,7 @@ impl Wrapper {
         };
         let mut rng = Rng::with_seed(SEED);
         let gains = self.choose(&examples, &mut rng);
-        let mut machine = Machine::random(gains.len(), tune!("UNITS", 100) as usize, &mut rng);
+        let mut machine = Machine::random(gains.len(), UNITS, &mut rng);
         machine.fit(&examples, &gains)?;
         Some(Classifier {
             length,
@@ -83,12 +92,12 @@ impl Wrapper {
             let total = kept.sum().max(f32::MIN_POSITIVE);
             kept.map(|priority| (priority / total).sqrt())
         };
-        let sample = examples.thinned(tune!("SAMPLE", 48) as usize);
-        let mut machine = Machine::random(priorities.len(), tune!("SUNITS", 24) as usize, rng);
+        let sample = examples.thinned(SEARCH_TYPINGS);
+        let mut machine = Machine::random(priorities.len(), SEARCH_UNITS, rng);
         let cost = |chosen: &[bool]| {
             let share = chosen.iter().filter(|c| **c).count() as f32 / chosen.len() as f32;
             let error = machine.fit(&sample, &gains(chosen));
-            error.unwrap_or(f32::INFINITY) + tune!("PRICE", 0.02) as f32 * share
+            error.unwrap_or(f32::INFINITY) + PRICE_OF_FEATURES * share
         };
         gains(&match self {
             Self::Genetic => search::genetic(priorities.len(), cost, rng),
