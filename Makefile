@@ -19,7 +19,8 @@ PEERS := $(CARGO_TARGET_DIR)/peers
 CMU := $(or $(KSD_DATA),../shared/data)/DSL-StrongPasswordData.csv
 export CARGO_TARGET_DIR
 
-.PHONY: all install uninstall deb rpm package demo test test-host test-guest test-usb lint bench bench-module bench-peers
+.PHONY: all install uninstall deb rpm package demo test test-host test-guest test-usb lint bench bench-module bench-peers \
+	bench-methods
 
 all:
 	cargo build --release --locked -p ksd-pam -p ksd-admin
@@ -108,11 +109,19 @@ lint: deb
 	cd bench/peers && $(LINTERS)/bin/ruff format --no-cache --check && $(LINTERS)/bin/ruff check --no-cache \
 		&& $(LINTERS)/bin/mypy --cache-dir=/dev/null .
 
-bench: bench-module bench-peers
+bench: bench-module bench-peers bench-methods
 
 bench-module: all
 	cargo build --release --locked -p ksd-tests --bin bench
 	tests/bench/run $(RELEASE)/bench
+
+# These peers are current releases, which pohmm's old NumPy rules out, so they live apart.
+bench-methods:
+	@test -f "$(CMU)" || { echo "skipped: the methods are timed on $(CMU), which is absent"; exit 0; }; set -ex; \
+	cargo build --release --locked -p ksd-lab --no-default-features --features methods; \
+	python3 -m venv $(PEERS)-methods; \
+	$(PEERS)-methods/bin/pip install --quiet numpy==2.4.6 pandas==3.1.2 scikit-learn==1.9.1; \
+	$(PEERS)-methods/bin/python -B bench/peers/methods.py $(RELEASE)/ksd-lab "$(CMU)"
 
 # The peers are Python packages, and pohmm needs Python 3.11 or older.
 bench-peers:

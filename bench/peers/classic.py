@@ -30,7 +30,9 @@ def evaluate(path: Path, detector: str) -> dict[str, float]:
     subjects = table["subject"].nunique()
     typings = table.iloc[:, 3:].to_numpy().reshape(subjects, 2 * ENROLLED, -1)
     others = np.nonzero(~np.eye(subjects, dtype=bool))[1].reshape(subjects, -1)
-    impostors = typings[others, :IMPOSTOR_TYPINGS].reshape(subjects, -1, typings.shape[2])
+    impostors = typings[others, :IMPOSTOR_TYPINGS].reshape(
+        subjects, -1, typings.shape[2]
+    )
     probes = np.concatenate([typings[:, ENROLLED:], impostors], axis=1)
     scores = DETECTORS[detector](typings[:, :ENROLLED], probes)
     is_owner = np.broadcast_to(np.arange(probes.shape[1]) < ENROLLED, scores.shape)
@@ -99,7 +101,7 @@ def nearest_mahalanobis(enrolled: Array, probes: Array) -> Array:
     # Subject by subject, so that each table of distances stays in cache.
     each = zip(probes, -2 * enrolled, squared_norms(enrolled), strict=True)
     nearest = [(p @ e.T + norms).min(axis=1) for p, e, norms in each]
-    return np.array(nearest) + squared_norms(probes)
+    return np.asarray(np.array(nearest) + squared_norms(probes))
 
 
 def svm(enrolled: Array, probes: Array) -> Array:

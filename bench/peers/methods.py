@@ -74,7 +74,9 @@ def main() -> int:
     print(f"{'lab':>8}{'Python':>8}")
     is_met = True
     for detector in classic.DETECTORS:
-        lab = fastest(partial(run_lab, arguments.lab.resolve(), arguments.data, detector))
+        lab = fastest(
+            partial(run_lab, arguments.lab.resolve(), arguments.data, detector)
+        )
         peer = fastest(partial(classic.evaluate, arguments.data, detector))
         row = f"{detector + ' †' * detector.endswith('knn'):18}"
         for ours, theirs in [(lab.wall, peer.wall), (lab.cpu, peer.cpu)]:

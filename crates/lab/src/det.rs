@@ -42,7 +42,7 @@ impl Axes {
     pub fn svg(self, title: &str, curves: &[(&str, &Curve)], size: (u32, u32)) -> Result<String> {
         let (ticks, upwards, legend): (&[f64], _, _) = match self {
             Self::Det => (
-                &[0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5],
+                &[0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5],
                 "Owners' typings rejected",
                 SeriesLabelPosition::LowerLeft,
             ),

@@ -89,6 +89,7 @@ fn what_cannot_be_compared_is_an_error_that_says_why() {
             "compare two.csv --detectors svm --html no/r.html",
             "cannot write no/r.html",
         ),
+        ("compare two.csv --html one.csv", "add --force"),
         ("reproduce pace two.csv", "needs four subjects"),
     ] {
         let error = lab.error(arguments);

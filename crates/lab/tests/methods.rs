@@ -277,3 +277,30 @@ fn each_method_has_its_error_on_real_typing() {
         assert!(entry["eer_per_user"].as_f64().unwrap() < most, "{entry}");
     }
 }
+
+#[test]
+fn odd_typings_get_finite_scores_and_endless_ones_an_error() {
+    let enrol = |name, keys: i64, up: Option<i64>| {
+        let strokes = (0..keys).map(|at| Keystroke {
+            key: Key(16),
+            down: Micros(100_000 * at),
+            up: up.map(|up| Micros(100_000 * at + up)),
+        });
+        let [a, b] = ["a", "b"].map(|who| Recording::new([who; 3], strokes.clone().collect()));
+        let models = detector::named(name)?.enrol(&[vec![&a, &a], vec![&b]])?;
+        anyhow::Ok(models[1].score(&b))
+    };
+    for name in detector::names() {
+        for (keys, up) in [(1, Some(50_000)), (2, None), (9, Some(0))] {
+            let score = enrol(name, keys, up).unwrap();
+            assert!(
+                score.is_finite() && score > LOWEST_SCORE,
+                "{name}, {keys} keys: {score}"
+            );
+        }
+    }
+    for name in ["mahalanobis", "elm-ga"] {
+        let error = enrol(name, 100_000, Some(1)).unwrap_err().to_string();
+        assert!(error.contains("more than 256 keys"), "{error}");
+    }
+}

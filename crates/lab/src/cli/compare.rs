@@ -1,12 +1,12 @@
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
 use super::data::Data;
+use super::destination::Destination;
 use super::output::{self, percent};
 use crate::compare::{Comparison, Entry, Plan, report};
 use crate::protocol::Protocol;
@@ -27,6 +27,9 @@ pub struct Options {
     /// Also write a report with curves, score distributions and each person's error
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Replace the report if it exists
+    #[arg(long, requires = "html")]
+    force: bool,
     /// Print one JSON object, with rates as fractions
     #[arg(long)]
     json: bool,
@@ -39,6 +42,8 @@ pub struct Options {
 
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let claim = |path| Destination::claim(path, self.force);
+        let destination = self.html.as_deref().map(claim).transpose()?;
         let is_wanted = |name: &String| self.detectors.is_empty() || self.detectors.contains(name);
         let plan = Plan {
             protocol: self.protocol,
@@ -47,13 +52,10 @@ impl Options {
             resamples: self.resamples,
         };
         let comparison = with_progress(&plan, &self.data)?;
-        if let Some(path) = self.html {
+        if let Some(destination) = destination {
             let file_name = self.data.path.file_name().unwrap_or_default();
-            fs::write(
-                &path,
-                report::page(&file_name.to_string_lossy(), &comparison)?,
-            )
-            .with_context(|| format!("cannot write {}", path.display()))?;
+            let page = report::page(&file_name.to_string_lossy(), &comparison)?;
+            destination.write(page.as_bytes())?;
         }
         match self.json {
             true => Ok(writeln!(out, "{}", as_json(&comparison))?),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::output::text_cell;
 use crate::dataset::usual_length;
-use crate::detector::{self, Enrolment};
+use crate::detector;
 use crate::input;
 
 /// Scores each probe against its own subject's model, as CSV. Higher is more like the owner.
@@ -27,10 +27,8 @@ impl Options {
         let mut subjects = input::dataset(&self.enroll)?.subjects;
         subjects.retain(|subject| usual_length(&subject.genuine).is_some());
         let probes = input::recordings(&self.probes)?;
-        let enrolments = subjects.iter().map(|s| s.genuine.iter().collect());
-        let enrolments: Vec<Enrolment> = enrolments.collect();
         let detector = detector::named(&self.detector)?;
-        let models = detector.enrol(&enrolments)?;
+        let models = detector.enrol(&detector::enrolments(&subjects))?;
         let models: HashMap<_, _> = subjects.iter().map(|s| &s.name).zip(models).collect();
 
         // Nothing is printed before every probe has its score, so an error leaves no half table.

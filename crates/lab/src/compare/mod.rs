@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use crate::dataset::Dataset;
 use crate::detector::published::dichotomy::text::is_free_text;
-use crate::detector::{self, Enrolment, LOWEST_SCORE};
+use crate::detector::{self, LOWEST_SCORE};
 use crate::experiment::Experiment;
 use crate::figures::{self, Figure, Outcome};
 use crate::protocol::Protocol;
@@ -15,6 +15,12 @@ use crate::weights::Weights;
 
 /// From this share of probes that cannot be aligned, the figures say little about rhythm.
 const MANY_UNALIGNED: f64 = 0.1;
+
+/// With fewer owners' or impostors' typings than this, one of them moves a rate by over a point.
+const FEW_TYPINGS: usize = 100;
+
+/// Resampling fewer subjects than this gives intervals that are far too narrow.
+const FEW_SUBJECTS: usize = 5;
 
 pub struct Comparison {
     pub protocol: Protocol,
@@ -46,8 +52,7 @@ pub struct Plan {
 impl Plan {
     /// `starting` hears of each detector before it runs.
     pub fn run(&self, dataset: &Dataset, mut starting: impl FnMut(&str)) -> Result<Comparison> {
-        let everybody = dataset.subjects.iter().map(|s| s.genuine.iter().collect());
-        let is_text = is_free_text(&everybody.collect::<Vec<Enrolment>>());
+        let is_text = is_free_text(&detector::enrolments(&dataset.subjects));
         let protocol = (self.protocol).unwrap_or_else(|| best_protocol(dataset));
         ensure!(
             !protocol.runs_the_decision(),
@@ -103,9 +108,13 @@ impl Plan {
         experiment.weights.clone_from(&self.weights);
         (experiment.weights.weights).take_if(|_| name != detector::DEFAULT);
         let outcomes = experiment.run(dataset.clone())?;
+        let resamples = match outcomes.len() < FEW_SUBJECTS {
+            true => 0,
+            false => self.resamples,
+        };
         Ok(Entry {
             detector: name.to_owned(),
-            figures: figures::summarise(&outcomes, self.resamples)?,
+            figures: figures::summarise(&outcomes, resamples)?,
             outcomes,
         })
     }
@@ -123,6 +132,13 @@ impl Comparison {
             owner.len(),
             impostor.len(),
         )];
+        let fewest = owner.len().min(impostor.len());
+        if fewest < FEW_TYPINGS {
+            notes.push(format!(
+                "With so few, one typing moves a rate by {:.0} points, and the order is rough.",
+                100.0 / fewest as f64
+            ));
+        }
         for (whose, scores) in [("owners'", owner), ("impostors'", impostor)] {
             let unaligned = scores.iter().filter(|score| **score == LOWEST_SCORE);
             let share = unaligned.count() as f64 / scores.len() as f64;

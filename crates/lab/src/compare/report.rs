@@ -43,7 +43,7 @@ pub fn page(file_name: &str, comparison: &Comparison) -> Result<String> {
                 @for note in comparison.footnotes() { p.note { (note) } }
                 h2 { "The best, with one threshold for everybody" }
                 .plots { (trade_offs(best, LARGE)?) }
-                p.note { "A DET curve shows only where both errors are between 0.1% and 50%." }
+                p.note { "A DET curve shows only where both errors are between 0.1% and 50%, so a flawless detector has none." }
                 h2 { "Equal error rate per person, in percent" }
                 (people(entries))
                 @for (entry, curve) in entries.iter().zip(named.chunks(1)) {
@@ -84,7 +84,10 @@ fn summary(entries: &[Entry]) -> Markup {
         } }
         p.note {
             "Lower is better. The equal error rate (EER) is where as many owners are rejected (FRR) "
-            "as impostors accepted (FAR). Small figures are 95% intervals from resampling subjects."
+            "as impostors accepted (FAR)."
+            @if entries[0].figures[0].interval.is_some() {
+                " Small figures are 95% intervals from resampling subjects."
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::points::{Points, squared_norms};
 use super::vector::{Shape, each_column};
-use super::{Detector, Enrolment, Model, enrol_each};
+use super::{Detector, Enrolment, Model, enrol_each, ensure_passwords};
 use crate::dataset::Recording;
 
 /// In seconds. A timing that never varied during enrolment would else be divided by zero.
@@ -25,6 +25,9 @@ pub enum Distance {
 
 impl Detector for Distance {
     fn enrol(&self, enrolments: &[Enrolment]) -> Result<Vec<Box<dyn Model>>> {
+        if matches!(self, Self::Mahalanobis | Self::NearestMahalanobis) {
+            ensure_passwords(enrolments)?;
+        }
         enrol_each(enrolments, |typings| {
             let (shape, enrolled) = Shape::of(typings)?;
             let mean = enrolled.column_mean();

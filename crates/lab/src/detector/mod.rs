@@ -8,11 +8,11 @@ pub mod published;
 pub mod shipped;
 pub mod vector;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::builder::PossibleValuesParser;
 use rayon::prelude::*;
 
-use crate::dataset::Recording;
+use crate::dataset::{Recording, Subject, usual_length};
 use distance::Distance;
 use shipped::Shipped;
 
@@ -25,6 +25,9 @@ pub const LOWEST_SCORE: f64 = -1e12;
 /// What follows the name of a method that trains on other people's typing, and the note on it.
 pub const OTHERS_MARK: &str = "†";
 pub const OTHERS_NOTE: &str = "Trains on other people's typing, which a login does not have.";
+
+/// For the methods that keep a number for every pair of features.
+const LONGEST_PASSWORD: usize = 256;
 
 type Row = (&'static str, fn() -> Box<dyn Detector>);
 
@@ -90,6 +93,11 @@ pub fn named(name: &str) -> Result<Box<dyn Detector>> {
     Ok(construct())
 }
 
+/// Each subject with all of their own typings.
+pub fn enrolments(subjects: &[Subject]) -> Vec<Enrolment<'_>> {
+    (subjects.iter().map(|s| s.genuine.iter().collect())).collect()
+}
+
 pub fn trains_on_others(name: &str) -> bool {
     named(name).is_ok_and(|detector| detector.trains_on_others())
 }
@@ -107,6 +115,18 @@ fn rows() -> impl Iterator<Item = &'static Row> {
     #[cfg(feature = "methods")]
     let rows = rows.chain(published::DETECTORS);
     rows
+}
+
+pub(crate) fn ensure_passwords(enrolments: &[Enrolment]) -> Result<()> {
+    let may_be_long = |t: &&Recording| t.keystrokes.len() > LONGEST_PASSWORD;
+    for typings in enrolments.iter().filter(|e| e.iter().any(may_be_long)) {
+        ensure!(
+            usual_length(typings.iter().copied()) <= Some(LONGEST_PASSWORD),
+            "subject {:?} types more than {LONGEST_PASSWORD} keys, which is this method's limit",
+            typings[0].subject
+        );
+    }
+    Ok(())
 }
 
 fn as_score(comparison: Option<f64>) -> f64 {

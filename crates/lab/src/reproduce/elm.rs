@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::dataset::Dataset;
-use crate::detector::Enrolment;
 use crate::detector::published::elm::Wrapper;
+use crate::detector::{Enrolment, enrolments, ensure_passwords};
 
 /// Each is a mean over the subjects.
 #[derive(Serialize)]
@@ -17,8 +17,8 @@ pub struct Row {
 }
 
 pub fn selections(dataset: &Dataset) -> Result<Vec<Row>> {
-    let everybody = dataset.subjects.iter().map(|s| s.genuine.iter().collect());
-    let everybody: Vec<Enrolment> = everybody.collect();
+    let everybody = enrolments(&dataset.subjects);
+    ensure_passwords(&everybody)?;
     let row = |(detector, wrapper): (_, Wrapper)| {
         let chosen = |own: &Enrolment| Some(wrapper.train(own, &everybody)?.chosen());
         let (chosen, all): (Vec<_>, Vec<_>) = everybody.par_iter().filter_map(chosen).unzip();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use candle_core::{Device, Tensor, Var};
 use candle_nn::ops::sigmoid;
 use candle_nn::{AdamW, Optimizer};
@@ -15,6 +15,9 @@ use crate::dataset::Recording;
 use crate::detector::{Detector, Enrolment, Model};
 
 const INPUTS: usize = 50;
+
+/// Every typing has a target for every user.
+const MOST_USERS: usize = 1000;
 
 const LEARNING_RATE: f64 = 0.01;
 
@@ -78,6 +81,10 @@ impl Detector for Plan {
 impl Plan {
     pub fn train(self, enrolments: &[Enrolment]) -> Result<Network> {
         ensure_company(enrolments)?;
+        ensure!(
+            enrolments.len() <= MOST_USERS,
+            "this method takes {MOST_USERS} subjects at most"
+        );
         let (mut lengths, mut typings, mut users) = (Vec::new(), Vec::new(), Vec::new());
         for (user, enrolment) in enrolments.iter().enumerate() {
             let (length, usual) = Timings::usual(enrolment).context("a subject has no timings")?;

@@ -14,7 +14,7 @@ use super::norm::Norms;
 use super::timings::{Timing, Timings, fitted};
 use super::{ensure_company, evenly, latest};
 use crate::dataset::Recording;
-use crate::detector::{Detector, Enrolment, Model, enrol_each};
+use crate::detector::{Detector, Enrolment, Model, enrol_each, ensure_passwords};
 use machine::{Examples, Machine};
 
 const OWN_TYPINGS: usize = 200;
@@ -47,6 +47,7 @@ pub struct Classifier {
 impl Detector for Wrapper {
     fn enrol(&self, enrolments: &[Enrolment]) -> Result<Vec<Box<dyn Model>>> {
         ensure_company(enrolments)?;
+        ensure_passwords(enrolments)?;
         enrol_each(enrolments, |own| self.train(own, enrolments))
     }
 
