@@ -20,8 +20,8 @@ const RULES: [(&str, Rule); 4] = [
     ("ht-knn", Rule::DistanceWeighted),
 ];
 
-/// Of each class, in each half of the people.
-const MOST_TESTED_PAIRS: usize = 20_000;
+/// Of each class, to train on or to test. It is every pair of a set of the source's size.
+const MOST_PAIRS: usize = 50_000;
 
 /// Two to train on and two to test, so that each side has a within-person pair.
 const LEAST_TYPINGS: usize = 4;
@@ -89,23 +89,29 @@ fn folds<'a>(people: &[&'a [Recording]], is_strong: bool) -> [Fold<'a>; 2] {
 }
 
 fn experiment(training: &'static str, folds: &[Fold]) -> Result<Experiment> {
+    let pairs = classify(folds, Rule::Count)?;
+    let by_distance = classify(folds, Rule::Threshold)?;
     let procedure = |&(detector, rule): &(_, Rule)| {
         let mut scores = Scores::default();
-        for (is_within, nearest) in classify(folds, rule, NEIGHBOURS)? {
+        for (is_within, nearest) in if rule == Rule::Threshold {
+            &by_distance
+        } else {
+            &pairs
+        } {
+            let score = rule.score(first(nearest, NEIGHBOURS));
             match is_within {
-                true => scores.owner.push(rule.score(&nearest)),
-                false => scores.impostor.push(rule.score(&nearest)),
+                true => scores.owner.push(score),
+                false => scores.impostor.push(score),
             }
         }
         let curve = Ranking::new([&scores]).curve();
         let eer = curve.equal_error_rate();
-        Ok(Procedure {
+        Procedure {
             detector,
             eer,
             curve,
-        })
+        }
     };
-    let pairs = classify(folds, Rule::Count, LARGEST_K)?;
     let rates = |accepts: &dyn Fn(&[Neighbour]) -> bool| {
         let mut decisions = Decisions::default();
         (pairs.iter())
@@ -114,33 +120,37 @@ fn experiment(training: &'static str, folds: &[Fold]) -> Result<Experiment> {
     };
     let vote = |k: usize| Vote {
         k,
-        rates: rates(&|nearest| Rule::Count.score(&nearest[..k.min(nearest.len())]) > 0.5),
+        rates: rates(&|nearest| Rule::Count.score(first(nearest, k)) > 0.5),
     };
     Ok(Experiment {
         training,
-        procedures: RULES.iter().map(procedure).collect::<Result<_>>()?,
+        procedures: RULES.iter().map(procedure).collect(),
         by_k: (1..=LARGEST_K).step_by(2).map(vote).collect(),
         accuracy_of_always_refusing: rates(&|_| false).accuracy,
     })
 }
 
+fn first(nearest: &[Neighbour], k: usize) -> &[Neighbour] {
+    &nearest[..k.min(nearest.len())]
+}
+
 /// For each tested pair, whether it is one person's, and its neighbours.
-fn classify(folds: &[Fold], rule: Rule, k: usize) -> Result<Vec<(bool, Vec<Neighbour>)>> {
+fn classify(folds: &[Fold], rule: Rule) -> Result<Vec<(bool, Vec<Neighbour>)>> {
     let mut classified = Vec::new();
     for fold in folds {
-        let dichotomy = Dichotomy::train(&fold.trained, Features::Text, rule)?;
+        let dichotomy = Dichotomy::train(&fold.trained, Features::Text, rule.pairs(MOST_PAIRS))?;
         let points =
             |typings: &Enrolment| Vec::from_iter(typings.iter().filter_map(|t| dichotomy.point(t)));
         let people: Vec<_> = fold.tested.iter().map(points).collect();
         let (sizes, points) = (Vec::from_iter(people.iter().map(Vec::len)), people.concat());
         for (is_within, pairs) in [
-            (true, pairs::within(&sizes, MOST_TESTED_PAIRS)),
-            (false, pairs::between(&sizes, MOST_TESTED_PAIRS)),
+            (true, pairs::within(&sizes, MOST_PAIRS)),
+            (false, pairs::between(&sizes, MOST_PAIRS)),
         ] {
             let pairs = pairs.iter().map(|&(a, b)| (&points[a], &points[b]));
             classified.extend(
                 dichotomy
-                    .neighbours(pairs, k)
+                    .neighbours(pairs, LARGEST_K)
                     .map(|nearest| (is_within, nearest)),
             );
         }

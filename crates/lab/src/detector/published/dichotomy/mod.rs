@@ -56,9 +56,9 @@ impl Detector for Rule {
             let features = features_of(typings).context("a subject has no timings")?;
             let dichotomy = Arc::clone(match dichotomies.entry(features) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    new.insert(Dichotomy::train(enrolments, features, *self)?.into())
-                }
+                Entry::Vacant(new) => new.insert(
+                    Dichotomy::train(enrolments, features, self.pairs(PAIRS_PER_CLASS))?.into(),
+                ),
             });
             let points = typings.iter().rev().filter_map(|t| dichotomy.point(t));
             Ok(Box::new(References {
@@ -80,7 +80,8 @@ impl Detector for Rule {
 }
 
 impl Dichotomy {
-    pub fn train(people: &[Enrolment], features: Features, rule: Rule) -> Result<Self> {
+    /// On at most so many within-person pairs, and between-person pairs.
+    pub fn train(people: &[Enrolment], features: Features, most: [usize; 2]) -> Result<Self> {
         let vectors =
             |typings: &Enrolment| features.of_population(latest(typings, TRAINING_TYPINGS));
         let people: Vec<_> = people.iter().map(vectors).collect();
@@ -92,15 +93,12 @@ impl Dichotomy {
             let difference = |(a, b)| difference(&point(a), &point(b));
             pairs.into_iter().map(difference).collect()
         };
-        let within = differences(pairs::within(&sizes, PAIRS_PER_CLASS));
+        let within = differences(pairs::within(&sizes, most[0]));
         ensure!(
             !within.is_empty(),
             "this method needs a subject with two typings or more"
         );
-        let between = match rule.needs_between() {
-            true => differences(pairs::between(&sizes, PAIRS_PER_CLASS)),
-            false => Vec::new(),
-        };
+        let between = differences(pairs::between(&sizes, most[1]));
         Ok(Self {
             features,
             index: Index::new(&within, &between),

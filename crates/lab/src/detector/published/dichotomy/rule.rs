@@ -18,8 +18,9 @@ pub enum Rule {
 const LEAST_DISTANCE: f64 = 1e-3;
 
 impl Rule {
-    pub fn needs_between(self) -> bool {
-        self != Self::Threshold
+    /// How many within-person and between-person pairs to train on, given the `most` of either.
+    pub fn pairs(self, most: usize) -> [usize; 2] {
+        [most, if self == Self::Threshold { 0 } else { most }]
     }
 
     /// There is at least one neighbour, and the nearest is first.
