@@ -15,11 +15,14 @@ BUILT := $(RELEASE)/libpam_ksd.so $(RELEASE)/ksd-admin
 IN_GUEST := --config 'target."cfg(all())".runner="$(CURDIR)/tests/guest/run"'
 GUEST_TESTS := cargo test --locked --no-fail-fast $(IN_GUEST) --workspace --features ksd-tests/guest
 LINTERS := $(abspath $(CARGO_TARGET_DIR))/linters
+PAGE := crates/lab/page
+KERAS := $(CARGO_TARGET_DIR)/keras
 PEERS := $(CARGO_TARGET_DIR)/peers
 CMU := $(or $(KSD_DATA),../shared/data)/DSL-StrongPasswordData.csv
 export CARGO_TARGET_DIR
 
 .PHONY: all install uninstall deb rpm package demo test test-host test-guest test-usb lint bench bench-module bench-peers
+.PHONY: test-page bench-identify
 
 all:
 	cargo build --release --locked -p ksd-pam -p ksd-admin
@@ -96,6 +99,18 @@ test-guest: deb
 test-usb: deb
 	$(GUEST_TESTS) --test usb
 
+$(PAGE)/node_modules: $(PAGE)/package-lock.json
+	command -v npm >/dev/null || tests/install-tools npm
+	cd $(PAGE) && npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+# Screenshots are left in $(CARGO_TARGET_DIR)/page.
+test-page: $(PAGE)/node_modules
+	command -v "$${CHROMIUM:-chromium}" >/dev/null || tests/install-tools chromium
+	cargo build --locked -p ksd-lab
+	node $(PAGE)/page.test.js $(CARGO_TARGET_DIR)/debug/ksd-lab $(CARGO_TARGET_DIR)/page
+
+lint: $(PAGE)/node_modules
 lint: deb
 	tests/install-tools shellcheck lintian python3-venv
 	cargo fmt --all --check
@@ -104,11 +119,22 @@ lint: deb
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
 	git grep -lE '^#!.*(/| )(ba)?sh$$' | xargs shellcheck packaging/arch/PKGBUILD
 	lintian --allow-root --fail-on warning $(CARGO_TARGET_DIR)/package/ksd_*.deb
+	cd $(PAGE) && npm run --silent lint
 	python3 -m venv $(LINTERS) && $(LINTERS)/bin/pip install --quiet ruff mypy numpy
 	cd bench/peers && $(LINTERS)/bin/ruff format --no-cache --check && $(LINTERS)/bin/ruff check --no-cache \
 		&& $(LINTERS)/bin/mypy --cache-dir=/dev/null .
 
 bench: bench-module bench-peers
+bench: bench-identify
+
+bench-identify: PACE := $(dir $(CMU))pace-fixed-text.csv
+bench-identify:
+	@test -f "$(CMU)" -a -f "$(PACE)" || { echo "skipped: it takes $(CMU) and $(PACE)"; exit 0; }; set -ex; \
+	cargo build --release --locked -p ksd-lab; \
+	test -d $(KERAS) || python3 -m venv $(KERAS); \
+	$(KERAS)/bin/pip install --quiet keras==3.16.0 tensorflow-cpu==2.22.1; \
+	$(KERAS)/bin/python bench/peers/reading.py $(RELEASE)/ksd-lab "$(CMU)"; \
+	$(KERAS)/bin/python bench/peers/identify.py $(RELEASE)/ksd-lab "$(PACE)"
 
 bench-module: all
 	cargo build --release --locked -p ksd-tests --bin bench

@@ -1,6 +1,6 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
@@ -24,10 +24,16 @@ pub struct Options {
     /// Replace that file if it exists
     #[arg(long, requires = "out")]
     force: bool,
+    /// Only read the files, and say how much each holds
+    #[arg(long, conflicts_with_all = ["out", "subject"])]
+    check: bool,
 }
 
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        if self.check {
+            return self.paths.iter().try_for_each(|path| describe(path, out));
+        }
         let claim = |path| Destination::claim(path, self.force);
         let destination = self.out.as_deref().map(claim).transpose()?;
         let mut table = Vec::from(typing_csv::HEADER);
@@ -55,4 +61,15 @@ impl Options {
             None => Ok(out.write_all(&table)?),
         }
     }
+}
+
+fn describe(path: &Path, out: &mut dyn Write) -> Result<()> {
+    let typings = input::recordings(path)?;
+    let subjects: HashSet<_> = typings.iter().map(|typing| &typing.subject).collect();
+    let keystrokes: usize = typings.iter().map(|typing| typing.keystrokes.len()).sum();
+    let (path, subjects, typings) = (path.display(), subjects.len(), typings.len());
+    Ok(writeln!(
+        out,
+        "{path}: {subjects} subjects, {typings} typings, {keystrokes} keystrokes"
+    )?)
 }

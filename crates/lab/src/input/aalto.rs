@@ -32,13 +32,16 @@ fn read(table: Table) -> Result<Vec<Recording>> {
     let [participant, sentence, down, up, code] = table.columns(COLUMNS)?;
     let mut typings = Gathering::default();
     while table.advance()? {
-        let (sentence, down) = (table.name(sentence)?, table.instant(down)?);
+        let (sentence, pressed) = (table.name(sentence)?, table.instant(down)?);
+        if pressed.0 % 1000 != 0 {
+            return Err(table.bad_cell(down, "in whole milliseconds, as the set's times are"));
+        }
         let typing = typings.typing([table.name(participant)?, sentence, sentence]);
         typing.keystrokes.push(Keystroke {
             key: keys::from_browser_number(table.number(code)? as u16),
-            down,
+            down: pressed,
             // The published files pair a few presses with an earlier release.
-            up: table.optional_instant(up)?.filter(|up| *up >= down),
+            up: table.optional_instant(up)?.filter(|up| *up >= pressed),
         });
     }
     Ok(in_time_order(typings.recordings))

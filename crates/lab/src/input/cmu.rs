@@ -1,6 +1,6 @@
 //! Killourhy and Maxion's layout: one row per typing, with holds and latencies in seconds.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ksd_rhythm::{Key, Keystroke};
 
 use super::{Layout, Table, instant, keys};
@@ -37,7 +37,25 @@ fn read(mut table: Table) -> Result<Vec<Recording>> {
         ];
         recordings.push(Recording::new(name, keystrokes(&table, &keys)?));
     }
+    ensure!(
+        !ends_in_totals(&recordings),
+        "its last row holds the sums of the rows above it; delete that row"
+    );
     Ok(recordings)
+}
+
+/// A spreadsheet's row of totals has every cell that a typing has.
+fn ends_in_totals(recordings: &[Recording]) -> bool {
+    let [above @ .., last] = recordings else {
+        return false;
+    };
+    let seconds = |typing: &Recording| {
+        let end = typing.keystrokes.last().and_then(|stroke| stroke.up);
+        end.map_or(0.0, |end| end.0 as f64 / 1e6)
+    };
+    above.len() > 1
+        && (above.iter().map(seconds).sum::<f64>() / seconds(last) - 1.0).abs() < 1e-4
+        && above.iter().all(|typing| typing.subject != last.subject)
 }
 
 /// The order of the columns is the order of the keys, and a password may repeat a key.

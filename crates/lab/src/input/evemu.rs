@@ -7,7 +7,7 @@ use evdev::{EventType, KeyCode, SynchronizationCode};
 use ksd_rhythm::recording::{Action, KeyEvent};
 use ksd_rhythm::{Key, Micros};
 
-use super::{events, instant};
+use super::{events, instant, line_end};
 use crate::dataset::Recording;
 
 /// A keyboard with a touchpad reports its buttons as keys.
@@ -15,7 +15,7 @@ const BUTTONS: Range<u16> = KeyCode::BTN_0.0..KeyCode::KEY_OK.0;
 
 /// It opens with comments, and then the device's name or the first event.
 pub fn is_one(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim);
+    let mut lines = text.split(line_end(text)).map(str::trim);
     let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
     text.starts_with("# EVEMU")
         || first.is_some_and(|line| line.starts_with("N: ") || line.starts_with("E: "))
@@ -24,7 +24,7 @@ pub fn is_one(text: &str) -> bool {
 /// Each line that was typed is one typing.
 pub fn read(text: &str, source: &str) -> Result<Vec<Recording>> {
     let mut events: Vec<KeyEvent> = Vec::new();
-    for (line, number) in text.lines().zip(1_usize..) {
+    for (line, number) in text.split(line_end(text)).zip(1_usize..) {
         let Some(fields) = line.trim_start().strip_prefix("E:") else {
             continue;
         };

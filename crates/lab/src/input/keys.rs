@@ -108,9 +108,9 @@ pub fn from_browser_code(code: &str) -> Key {
     known(NAMES.by_browser_code.get(code))
 }
 
-pub fn from_pace_name(name: &str) -> Key {
+pub fn from_pace_name(name: &str) -> Option<Key> {
     let in_any_case = || NAMES.by_pace_name.get(&name.to_lowercase());
-    known(NAMES.by_pace_name.get(name).or_else(in_any_case))
+    NAMES.by_pace_name.get(name).or_else(in_any_case).copied()
 }
 
 fn known(key: Option<&Key>) -> Key {

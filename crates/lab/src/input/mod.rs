@@ -133,6 +133,11 @@ fn check_size(bytes: u64) -> Result<()> {
     Ok(())
 }
 
+/// Some programs on a Mac still end a line with a carriage return alone.
+fn line_end(text: &str) -> char {
+    if text.contains('\n') { '\n' } else { '\r' }
+}
+
 /// `None` for a number that no clock gives.
 pub(crate) fn instant(millis: f64) -> Option<Micros> {
     (millis.abs() <= MAX_MILLIS).then(|| Micros::from_millis(millis))

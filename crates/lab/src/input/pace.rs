@@ -21,7 +21,11 @@ fn read(mut table: Table) -> Result<Vec<Recording>> {
     while table.advance()? {
         let session = table.name(session)?;
         let typing = typings.typing([table.name(user)?, session, session]);
-        let key = keys::from_pace_name(table.text(key));
+        let key = table.key(
+            key,
+            keys::from_pace_name,
+            "a name such as a, space or numpad_1",
+        )?;
         table.add_keystroke(typing, key, [down, up])?;
     }
     Ok(typings.recordings)

@@ -7,7 +7,7 @@ use anyhow::{Error, Result, anyhow, bail};
 use csv::{Reader, ReaderBuilder, StringRecord};
 use ksd_rhythm::{Key, Keystroke, Micros};
 
-use super::{Layout, cell, instant};
+use super::{Layout, cell, instant, line_end};
 use crate::dataset::Recording;
 
 const DELIMITERS: [u8; 3] = *b",;\t";
@@ -42,7 +42,7 @@ impl<'a> Table<'a> {
                 for layout in layouts {
                     let columns = layout.columns.iter().copied();
                     let (found, absent): (Vec<_>, Vec<_>) =
-                        columns.partition(|name| table.header.iter().any(|h| h == name));
+                        columns.partition(|name| table.header.iter().any(|h| is_called(h, name)));
                     if absent.is_empty() {
                         return Ok((layout, table));
                     } else if found.len() > nearest.0 {
@@ -58,7 +58,10 @@ impl<'a> Table<'a> {
         }
         let describe = |l: &Layout| format!("{} has {}", l.name, l.columns.join(", "));
         let expected: Vec<_> = layouts.iter().map(describe).collect();
-        bail!("no header found: {}", expected.join("; "))
+        bail!(
+            "it is no evemu recording or JSON list, and no header was found: {}",
+            expected.join("; ")
+        )
     }
 
     /// For a layout whose tab-separated files leave a cell's quotation marks as they are, even an
@@ -81,8 +84,8 @@ impl<'a> Table<'a> {
     }
 
     pub fn optional_column(&self, name: &str) -> Result<Option<usize>> {
-        let first = self.header.iter().position(|h| h == name);
-        if first != self.header.iter().rposition(|h| h == name) {
+        let first = self.header.iter().position(|h| is_called(h, name));
+        if first != self.header.iter().rposition(|h| is_called(h, name)) {
             return Err(self.error(format!("there are two columns named {name}")));
         }
         Ok(first)
@@ -157,6 +160,21 @@ impl<'a> Table<'a> {
         Ok(number)
     }
 
+    /// An empty cell is a key that is not known.
+    pub fn key(
+        &self,
+        column: usize,
+        named: fn(&str) -> Option<Key>,
+        expected: &str,
+    ) -> Result<Key> {
+        match self.text(column) {
+            "" => Ok(Key::UNKNOWN),
+            name => {
+                named(name).ok_or_else(|| self.bad_cell(column, &format!("{expected}, or empty")))
+            }
+        }
+    }
+
     /// From milliseconds.
     pub fn instant(&self, column: usize) -> Result<Micros> {
         let millis = self.number(column)?;
@@ -207,11 +225,7 @@ impl<'a> Table<'a> {
         // The reader's own count is taken before it skips line ends, so it can be short.
         let (above, rest) = self.text.as_bytes().split_at(self.row_start());
         let skipped = rest.iter().take_while(|byte| b"\r\n".contains(byte));
-        let line_end = if self.text.contains('\n') {
-            b'\n'
-        } else {
-            b'\r'
-        };
+        let line_end = line_end(self.text) as u8;
         let line = 1 + above
             .iter()
             .chain(skipped)
@@ -260,4 +274,10 @@ fn reader_builder(delimiter: u8) -> ReaderBuilder {
         .has_headers(false)
         .flexible(true);
     builder
+}
+
+/// `down (ms)` will do for `down_ms`.
+fn is_called(heading: &str, name: &str) -> bool {
+    let [heading, name] = [heading, name].map(|text| text.chars().filter(|c| c.is_alphanumeric()));
+    heading.eq(name)
 }

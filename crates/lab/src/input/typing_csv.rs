@@ -76,9 +76,5 @@ fn truth(row: &Table, column: usize) -> Result<bool> {
 }
 
 fn named_key(row: &Table, column: usize) -> Result<Key> {
-    match row.text(column) {
-        "" => Ok(Key::UNKNOWN),
-        name => keys::from_evdev_name(name)
-            .ok_or_else(|| row.bad_cell(column, "an evdev name such as KEY_A")),
-    }
+    row.key(column, keys::from_evdev_name, "an evdev name such as KEY_A")
 }

@@ -17,28 +17,27 @@ const MAX_BODY_BYTES: usize = 8 << 20;
 const JSON: &str = "application/json";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
+/// A path, its media type and its text.
+macro_rules! asset {
+    ($name:literal, $media_type:expr) => {
+        (
+            concat!("/", $name),
+            $media_type,
+            include_str!(concat!("../../page/assets/", $name)),
+        )
+    };
+}
+
 const ASSETS: [(&str, &str, &str); 9] = [
-    (
-        "/",
-        "text/html; charset=utf-8",
-        include_str!("assets/index.html"),
-    ),
-    (
-        "/style.css",
-        "text/css; charset=utf-8",
-        include_str!("assets/style.css"),
-    ),
-    (
-        "/icon.svg",
-        "image/svg+xml",
-        include_str!("assets/icon.svg"),
-    ),
-    ("/chart.js", SCRIPT, include_str!("assets/chart.js")),
-    ("/dom.js", SCRIPT, include_str!("assets/dom.js")),
-    ("/excerpts.js", SCRIPT, include_str!("assets/excerpts.js")),
-    ("/keys.js", SCRIPT, include_str!("assets/keys.js")),
-    ("/lab.js", SCRIPT, include_str!("assets/lab.js")),
-    ("/trial.js", SCRIPT, include_str!("assets/trial.js")),
+    asset!("index.html", "text/html; charset=utf-8"),
+    asset!("style.css", "text/css; charset=utf-8"),
+    asset!("icon.svg", "image/svg+xml"),
+    asset!("chart.js", SCRIPT),
+    asset!("dom.js", SCRIPT),
+    asset!("excerpts.js", SCRIPT),
+    asset!("keys.js", SCRIPT),
+    asset!("lab.js", SCRIPT),
+    asset!("trial.js", SCRIPT),
 ];
 
 const SAFEGUARDS: [(&str, &str); 4] = [
@@ -95,7 +94,10 @@ impl Server {
         if header(request, "Origin").is_some_and(|o| o.strip_prefix("http://") != Some(host)) {
             return Reply::refusal(403, "requests from other origins are refused");
         }
-        let path = request.url().split('?').next().unwrap_or_default();
+        let path = match request.url().split('?').next() {
+            Some("/") | None => "/index.html",
+            Some(path) => path,
+        };
         let asset = ASSETS.iter().find(|(name, ..)| *name == path);
         match (request.method(), path, asset) {
             (Method::Get | Method::Head, _, Some((_, media_type, text))) => Reply {

@@ -20,7 +20,6 @@ impl Line {
         let strokes = events::keystrokes(&self.heard.events);
         let is_finished = |line: &&[Keystroke]| line[line.len() - 1].key.role() == Role::Enter;
         let line = events::lines(&strokes).filter(is_finished).last()?;
-        self.is_typed_since(line[0].down).then_some(())?;
         let characters = self.text.chars().count();
         let gives_the_text = |start: &usize| {
             let run = Recording::new([""; 3], line[*start..].to_vec());

@@ -44,7 +44,7 @@ fn draw(
         .x_desc("Epoch")
         .x_labels(6)
         .y_labels(6)
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
         .label_style(("sans-serif", 16))
         .bold_line_style(BLACK.mix(0.1))
         .draw()?;
