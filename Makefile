@@ -21,8 +21,8 @@ PEERS := $(CARGO_TARGET_DIR)/peers
 CMU := $(or $(KSD_DATA),../shared/data)/DSL-StrongPasswordData.csv
 export CARGO_TARGET_DIR
 
-.PHONY: all install uninstall deb rpm package demo test test-host test-guest test-usb lint bench bench-module bench-peers
-.PHONY: test-page bench-identify
+.PHONY: all install uninstall deb rpm package demo test test-host test-guest test-usb lint bench bench-module bench-peers \
+	bench-methods bench-identify test-page
 
 all:
 	cargo build --release --locked -p ksd-pam -p ksd-admin
@@ -110,8 +110,7 @@ test-page: $(PAGE)/node_modules
 	cargo build --locked -p ksd-lab
 	node $(PAGE)/page.test.js $(CARGO_TARGET_DIR)/debug/ksd-lab $(CARGO_TARGET_DIR)/page
 
-lint: $(PAGE)/node_modules
-lint: deb
+lint: deb $(PAGE)/node_modules
 	tests/install-tools shellcheck lintian python3-venv
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
@@ -124,8 +123,7 @@ lint: deb
 	cd bench/peers && $(LINTERS)/bin/ruff format --no-cache --check && $(LINTERS)/bin/ruff check --no-cache \
 		&& $(LINTERS)/bin/mypy --cache-dir=/dev/null .
 
-bench: bench-module bench-peers
-bench: bench-identify
+bench: bench-module bench-peers bench-methods bench-identify
 
 bench-identify: PACE := $(dir $(CMU))pace-fixed-text.csv
 bench-identify:
@@ -139,6 +137,14 @@ bench-identify:
 bench-module: all
 	cargo build --release --locked -p ksd-tests --bin bench
 	tests/bench/run $(RELEASE)/bench
+
+# These peers are current releases, which pohmm's old NumPy rules out, so they live apart.
+bench-methods:
+	@test -f "$(CMU)" || { echo "skipped: the methods are timed on $(CMU), which is absent"; exit 0; }; set -ex; \
+	cargo build --release --locked -p ksd-lab --no-default-features --features methods; \
+	python3 -m venv $(PEERS)-methods; \
+	$(PEERS)-methods/bin/pip install --quiet numpy==2.4.6 pandas==3.1.2 scikit-learn==1.9.1; \
+	$(PEERS)-methods/bin/python -B bench/peers/methods.py $(RELEASE)/ksd-lab "$(CMU)"
 
 # The peers are Python packages, and pohmm needs Python 3.11 or older.
 bench-peers:

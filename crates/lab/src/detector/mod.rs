@@ -1,17 +1,18 @@
 //! The interface that every verifier is measured through. A new one is a row in [`DETECTORS`],
-//! or in the like table of [`published`].
+//! or in that of `published`.
 
 mod distance;
+mod points;
 #[cfg(feature = "methods")]
 pub mod published;
 pub mod shipped;
 pub mod vector;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::builder::PossibleValuesParser;
 use rayon::prelude::*;
 
-use crate::dataset::Recording;
+use crate::dataset::{Recording, Subject, usual_length};
 use distance::Distance;
 use shipped::Shipped;
 
@@ -24,6 +25,9 @@ pub const LOWEST_SCORE: f64 = -1e12;
 /// What follows the name of a method that trains on other people's typing, and the note on it.
 pub const OTHERS_MARK: &str = "†";
 pub const OTHERS_NOTE: &str = "Trains on other people's typing, which a login does not have.";
+
+/// For the methods that keep a number for every pair of features.
+const LONGEST_PASSWORD: usize = 256;
 
 type Row = (&'static str, fn() -> Box<dyn Detector>);
 
@@ -61,13 +65,17 @@ pub trait Model: Send + Sync {
     /// Higher is more like the owner. `None` if the probe cannot be aligned.
     fn compare(&self, probe: &Recording) -> Option<f64>;
 
+    /// For a model that is faster on many probes at once. None of them bears on another's score.
+    fn compare_all(&self, probes: &[&Recording]) -> Vec<Option<f64>> {
+        probes.iter().map(|probe| self.compare(probe)).collect()
+    }
+
     fn score(&self, probe: &Recording) -> f64 {
         as_score(self.compare(probe))
     }
 
-    /// For a model that is faster on many probes at once. Each still has its own score.
     fn score_all(&self, probes: &[&Recording]) -> Vec<f64> {
-        probes.iter().map(|probe| self.score(probe)).collect()
+        self.compare_all(probes).into_iter().map(as_score).collect()
     }
 }
 
@@ -83,6 +91,11 @@ pub fn named(name: &str) -> Result<Box<dyn Detector>> {
     let found = rows().find(|(known, _)| *known == name);
     let (_, construct) = found.ok_or_else(|| anyhow!("there is no detector named {name:?}"))?;
     Ok(construct())
+}
+
+/// Each subject with all of their own typings.
+pub fn enrolments(subjects: &[Subject]) -> Vec<Enrolment<'_>> {
+    (subjects.iter().map(|s| s.genuine.iter().collect())).collect()
 }
 
 pub fn trains_on_others(name: &str) -> bool {
@@ -102,6 +115,18 @@ fn rows() -> impl Iterator<Item = &'static Row> {
     #[cfg(feature = "methods")]
     let rows = rows.chain(published::DETECTORS);
     rows
+}
+
+pub(crate) fn ensure_passwords(enrolments: &[Enrolment]) -> Result<()> {
+    let may_be_long = |t: &&Recording| t.keystrokes.len() > LONGEST_PASSWORD;
+    for typings in enrolments.iter().filter(|e| e.iter().any(may_be_long)) {
+        ensure!(
+            usual_length(typings.iter().copied()) <= Some(LONGEST_PASSWORD),
+            "subject {:?} types more than {LONGEST_PASSWORD} keys, which is this method's limit",
+            typings[0].subject
+        );
+    }
+    Ok(())
 }
 
 fn as_score(comparison: Option<f64>) -> f64 {
