@@ -1,8 +1,9 @@
 """Times ksd-lab beside NumPy and scikit-learn, from the CMU file to its figures.
 
-Both sides run the classic protocol, and may use every core. The lab is timed as a
-whole process. Python is timed without its start-up and its imports. Exits with 1 unless
-the figures agree and the lab is at least twice as fast by the clock.
+Both sides run the classic protocol. The lab is timed as a whole process, and Python
+without its start-up and its imports. The lab and scikit-learn's kNN use every core, so
+CPU time is shown too. Exits with 1 unless the figures agree and the lab is at least
+twice as fast by the clock.
 """
 
 import argparse
@@ -15,6 +16,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from threadpoolctl import threadpool_limits
 
 import classic
 
@@ -68,6 +71,8 @@ def main() -> int:
     parser.add_argument("lab", type=Path, help="a release build of ksd-lab")
     parser.add_argument("data", type=Path, help="DSL-StrongPasswordData.csv")
     arguments = parser.parse_args()
+    # These matrices are small, and threads only slow NumPy down on them.
+    threadpool_limits(1, user_api="blas")
 
     print(f"{'':18}{'wall, ms':^25}{'CPU, ms':^25}{'EER per user, %':>16}")
     print(f"{'':18}" + f"{'lab':>8}{'Python':>8}{'factor':>8} " * 2, end="")
