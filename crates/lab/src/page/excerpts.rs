@@ -1,12 +1,15 @@
 //! The default identifier, on free text that was typed in the browser.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::events::Events;
 use crate::dataset::{Dataset, Recording};
 use crate::identify::{Identifier, Vote};
 use crate::input::{cell, events, typing_csv};
+
+/// The work and the memory of a vote grow with the typists times the keys.
+const MAX_TYPISTS: usize = 200;
 
 #[derive(Deserialize)]
 pub struct Excerpt {
@@ -25,6 +28,11 @@ pub fn train(excerpts: Vec<Excerpt>) -> Result<Identifier> {
 }
 
 pub fn identify(question: Question) -> Result<Vote> {
+    let is_small = question.model.typists().len() <= MAX_TYPISTS;
+    ensure!(
+        is_small,
+        "the page tells at most {MAX_TYPISTS} people apart"
+    );
     let typing = Recording::new([""; 3], events::keystrokes(&question.events.0));
     question
         .model
