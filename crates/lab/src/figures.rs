@@ -110,10 +110,14 @@ struct Summary<'a> {
 impl<'a> Summary<'a> {
     fn new(outcomes: &'a [Outcome]) -> Self {
         let scores = || outcomes.iter().map(|outcome| &outcome.scores);
+        let (pooled, own_error_rates) = rayon::join(
+            || Ranking::new(scores()),
+            || scores().map(Scores::equal_error_rate).collect(),
+        );
         Self {
             outcomes,
-            pooled: Ranking::new(scores()),
-            own_error_rates: scores().map(Scores::equal_error_rate).collect(),
+            pooled,
+            own_error_rates,
         }
     }
 
