@@ -112,7 +112,10 @@ impl Observed {
 
 /// Zero for a key that is neither a letter nor the space bar.
 fn letter(key: Key) -> u8 {
-    let in_row = |(first, row): &(u16, &str)| row.bytes().nth(key.0.checked_sub(*first)?.into());
+    let in_row = |(first, row): &(u16, &str)| {
+        let place = usize::from(key.0.checked_sub(*first)?);
+        row.as_bytes().get(place).copied()
+    };
     match key == Key::SPACE {
         true => b'_',
         false => ROWS.iter().find_map(in_row).unwrap_or(0),
