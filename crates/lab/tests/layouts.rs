@@ -144,6 +144,23 @@ fn a_fault_is_named_with_its_line() {
 }
 
 #[test]
+fn a_long_file_reads_the_same_bare_or_quoted_and_its_first_fault_is_the_one_named() {
+    let rows = (2..30_000).map(|line| format!("é,1,{line},0.{line}\r\n"));
+    let bare = "subject,sessionIndex,rep,H.a\r\n".to_owned() + &rows.collect::<String>();
+    let quoted = bare.replace('é', "\"é\"");
+    assert!(parse(&bare).unwrap() == parse(&quoted).unwrap());
+    for text in [bare, quoted] {
+        let faulty = text.replace("0.14321", "x").replace("0.29000", "y");
+        assert!(
+            parse(&faulty)
+                .unwrap_err()
+                .to_string()
+                .starts_with("line 14321: ")
+        );
+    }
+}
+
+#[test]
 fn latin_1_is_refused_in_a_name_and_harmless_elsewhere() {
     let lab = Lab::with(&[]);
     let latin_1 = |text: String| Vec::from_iter(text.chars().map(|c| c as u8));

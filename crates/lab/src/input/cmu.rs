@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use ksd_rhythm::{Key, Keystroke};
+use rayon::prelude::*;
 
 use super::{Layout, Table, instant, keys};
 use crate::dataset::Recording;
@@ -25,9 +26,28 @@ struct KeyColumns {
     down_down: Option<usize>,
 }
 
-fn read(mut table: Table) -> Result<Vec<Recording>> {
-    let [subject, session, sample] = table.columns(NAME_COLUMNS)?;
+fn read(table: Table) -> Result<Vec<Recording>> {
+    let names = table.columns(NAME_COLUMNS)?;
     let keys = key_columns(&table)?;
+    let parts = table.into_parts().into_par_iter();
+    let parts: Vec<_> = parts.map(|part| read_part(part, names, &keys)).collect();
+    let mut recordings = Vec::new();
+    // In order, so that the error is that of the first bad line.
+    for part in parts {
+        recordings.append(&mut part?);
+    }
+    ensure!(
+        !ends_in_totals(&recordings),
+        "its last row holds the sums of the rows above it; delete that row"
+    );
+    Ok(recordings)
+}
+
+fn read_part(
+    mut table: Table,
+    [subject, session, sample]: [usize; 3],
+    keys: &[KeyColumns],
+) -> Result<Vec<Recording>> {
     let mut recordings = Vec::new();
     while table.advance()? {
         let name = [
@@ -35,12 +55,8 @@ fn read(mut table: Table) -> Result<Vec<Recording>> {
             table.name(session)?,
             table.name(sample)?,
         ];
-        recordings.push(Recording::new(name, keystrokes(&table, &keys)?));
+        recordings.push(Recording::new(name, keystrokes(&table, keys)?));
     }
-    ensure!(
-        !ends_in_totals(&recordings),
-        "its last row holds the sums of the rows above it; delete that row"
-    );
     Ok(recordings)
 }
 

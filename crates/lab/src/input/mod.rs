@@ -3,15 +3,18 @@
 mod aalto;
 pub mod cell;
 mod cmu;
+mod decimal;
 mod evemu;
 pub mod events;
 mod gathering;
 pub mod keys;
 mod pace;
+mod rows;
 mod table;
 mod triples;
 pub mod typing_csv;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -68,7 +71,7 @@ pub fn recordings(path: &Path) -> Result<Vec<Recording>> {
 }
 
 pub fn parse(text: &str) -> Result<Vec<Recording>> {
-    parse_from(text, "unnamed")
+    parse_from(text.trim_start_matches('\u{feff}'), "unnamed")
 }
 
 /// `source` is the subject and the session in the layouts that name neither.
@@ -112,16 +115,26 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
 
 fn read_file(path: &Path) -> Result<Vec<Recording>> {
     let source = path.file_stem().unwrap_or_default().to_string_lossy();
-    parse_from(&text_of_file(path)?, &source)
+    parse_from(&decode(&bytes_of_file(path)?), &source)
+}
+
+pub(crate) fn text_of_file(path: &Path) -> Result<String> {
+    Ok(decode(&bytes_of_file(path)?).into_owned())
 }
 
 /// UTF-8, unless a byte order mark says UTF-16.
-pub(crate) fn text_of_file(path: &Path) -> Result<String> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    check_size(file.metadata()?.len())?;
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+fn bytes_of_file(path: &Path) -> Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    check_size(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
     // A pipe has no size until it is read.
     check_size(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
 }
 
 fn check_size(bytes: u64) -> Result<()> {
@@ -140,5 +153,7 @@ fn line_end(text: &str) -> char {
 
 /// `None` for a number that no clock gives.
 pub(crate) fn instant(millis: f64) -> Option<Micros> {
-    (millis.abs() <= MAX_MILLIS).then(|| Micros::from_millis(millis))
+    // `round` is a library call on x86-64, and a file has millions of times.
+    let rounded = (millis * 1000.0 + 0.5_f64.copysign(millis)) as i64;
+    (millis.abs() <= MAX_MILLIS).then_some(Micros(rounded))
 }

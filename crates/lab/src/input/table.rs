@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::fmt::Display;
 
 use anyhow::{Error, Result, anyhow, bail};
-use csv::{Reader, ReaderBuilder, StringRecord};
 use ksd_rhythm::{Key, Keystroke, Micros};
 
-use super::{Layout, cell, instant, line_end};
+use super::rows::Rows;
+use super::{Layout, cell, decimal, instant, line_end};
 use crate::dataset::Recording;
 
 const DELIMITERS: [u8; 3] = *b",;\t";
@@ -15,17 +15,17 @@ const DELIMITERS: [u8; 3] = *b",;\t";
 /// How far down a header is looked for.
 const TITLE_ROWS: usize = 20;
 
+/// For a thread to read at a time.
+const PART_BYTES: usize = 1 << 17;
+
 pub struct Table<'a> {
     text: &'a str,
-    reader: Reader<&'a [u8]>,
-    /// Where in the text the reader began.
-    origin: usize,
+    rows: Rows<'a>,
     delimiter: u8,
     /// Trimmed, in lower case.
     header: Vec<String>,
     /// That of the first number to have one.
     decimal_mark: Cell<Option<u8>>,
-    row: StringRecord,
 }
 
 impl<'a> Table<'a> {
@@ -38,7 +38,9 @@ impl<'a> Table<'a> {
                 if !table.next_filled_row()? {
                     break;
                 }
-                table.header = table.row.iter().map(|c| c.trim().to_lowercase()).collect();
+                table.header = (0..table.rows.cells())
+                    .map(|c| table.text(c).to_lowercase())
+                    .collect();
                 for layout in layouts {
                     let columns = layout.columns.iter().copied();
                     let (found, absent): (Vec<_>, Vec<_>) =
@@ -67,16 +69,25 @@ impl<'a> Table<'a> {
     /// For a layout whose tab-separated files leave a cell's quotation marks as they are, even an
     /// unclosed one. A quoted header shows that another program has saved the file since.
     pub fn with_literal_quotes(mut self) -> Self {
-        let end = self.reader.position().byte() as usize;
-        if self.delimiter == b'\t' && !self.text.as_bytes()[self.row_start()..end].contains(&b'"') {
-            let mut builder = reader_builder(self.delimiter);
-            self.reader = builder
-                .quoting(false)
-                .from_reader(&self.text.as_bytes()[end..]);
-            self.origin = end;
-            self.row.set_position(None);
+        let header = self.rows.span();
+        if self.delimiter == b'\t' && !self.text.as_bytes()[header.clone()].contains(&b'"') {
+            self.rows = Rows::bare(self.text, header.end..self.text.len(), self.delimiter);
         }
         self
+    }
+
+    /// The rows in order, as tables that can be read side by side.
+    pub fn into_parts(self) -> Vec<Self> {
+        let Some(parts) = self.rows.parts(PART_BYTES) else {
+            return vec![self];
+        };
+        let table = |rows| Self {
+            rows,
+            header: self.header.clone(),
+            decimal_mark: self.decimal_mark.clone(),
+            ..self
+        };
+        parts.into_iter().map(table).collect()
     }
 
     pub fn header(&self) -> &[String] {
@@ -106,15 +117,16 @@ impl<'a> Table<'a> {
             return Ok(false);
         }
         let named = self.header.iter().rposition(|h| !h.is_empty());
-        let (width, cells) = (named.map_or(0, |last| last + 1), self.row.len());
+        let (width, cells) = (named.map_or(0, |last| last + 1), self.rows.cells());
         if cells < width || (width..cells).any(|extra| !self.text(extra).is_empty()) {
             return Err(self.error(format!("{cells} cells, where the header has {width}")));
         }
         Ok(true)
     }
 
+    #[inline(always)]
     pub fn text(&self, column: usize) -> &str {
-        let cell = self.row.get(column).unwrap_or_default();
+        let cell = self.rows.cell(column).unwrap_or_default();
         // Few cells have padding, and looking for every kind of it takes long.
         let is_bare = |end: Option<&u8>| end.is_none_or(u8::is_ascii_graphic);
         match is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) {
@@ -138,15 +150,14 @@ impl<'a> Table<'a> {
         Ok(cell::text_of(text))
     }
 
+    #[inline(always)]
     pub fn number(&self, column: usize) -> Result<f64> {
-        let text = self.filled_text(column)?;
-        let mark = text.bytes().find(|byte| matches!(byte, b'.' | b','));
-        let number: Option<f64> = match mark {
-            Some(b',') if self.delimiter != b',' => text.replace(',', ".").parse().ok(),
-            _ => text.parse().ok(),
+        let parsed = decimal::parse(self.text(column));
+        // Between commas, a comma in a number sets off its thousands.
+        let Some((number, mark)) = parsed.filter(|(_, mark)| *mark != Some(self.delimiter)) else {
+            self.filled_text(column)?;
+            return Err(self.bad_cell(column, "a plain number"));
         };
-        let number = number.filter(|number| number.is_finite());
-        let number = number.ok_or_else(|| self.bad_cell(column, "a plain number"))?;
         if mark.is_some()
             && self
                 .decimal_mark
@@ -215,6 +226,7 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
+    #[cold]
     pub fn bad_cell(&self, column: usize, expected: &str) -> Error {
         let (name, text) = (&self.header[column], self.text(column));
         self.error(format!("{name} is {text:?}, which is not {expected}"))
@@ -222,8 +234,7 @@ impl<'a> Table<'a> {
 
     /// An error that names the current line.
     pub fn error(&self, cause: impl Display) -> Error {
-        // The reader's own count is taken before it skips line ends, so it can be short.
-        let (above, rest) = self.text.as_bytes().split_at(self.row_start());
+        let (above, rest) = self.text.as_bytes().split_at(self.rows.span().start);
         let skipped = rest.iter().take_while(|byte| b"\r\n".contains(byte));
         let line_end = line_end(self.text) as u8;
         let line = 1 + above
@@ -237,12 +248,10 @@ impl<'a> Table<'a> {
     fn new(text: &'a str, delimiter: u8) -> Self {
         Self {
             text,
-            reader: reader_builder(delimiter).from_reader(text.as_bytes()),
-            origin: 0,
+            rows: Rows::new(text, delimiter),
             delimiter,
             header: Vec::new(),
             decimal_mark: Cell::new(None),
-            row: StringRecord::new(),
         }
     }
 
@@ -253,27 +262,14 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn row_start(&self) -> usize {
-        self.origin + self.row.position().map_or(0, |p| p.byte() as usize)
-    }
-
     fn next_filled_row(&mut self) -> Result<bool> {
-        while self.reader.read_record(&mut self.row)? {
-            if (0..self.row.len()).any(|column| !self.text(column).is_empty()) {
+        while self.rows.advance()? {
+            if (0..self.rows.cells()).any(|column| !self.text(column).is_empty()) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
-}
-
-fn reader_builder(delimiter: u8) -> ReaderBuilder {
-    let mut builder = ReaderBuilder::new();
-    builder
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true);
-    builder
 }
 
 /// `down (ms)` will do for `down_ms`.
