@@ -131,8 +131,8 @@ bench-identify:
 	cargo build --release --locked -p ksd-lab; \
 	test -d $(KERAS) || python3 -m venv $(KERAS); \
 	$(KERAS)/bin/pip install --quiet keras==3.16.0 tensorflow-cpu==2.22.1; \
-	$(KERAS)/bin/python bench/peers/reading.py $(RELEASE)/ksd-lab "$(CMU)"; \
-	$(KERAS)/bin/python bench/peers/identify.py $(RELEASE)/ksd-lab "$(PACE)"
+	$(KERAS)/bin/python -B bench/peers/reading.py $(RELEASE)/ksd-lab "$(CMU)"; \
+	TF_CPP_MIN_LOG_LEVEL=2 $(KERAS)/bin/python -B bench/peers/identify.py $(RELEASE)/ksd-lab "$(PACE)"
 
 bench-module: all
 	cargo build --release --locked -p ksd-tests --bin bench
