@@ -52,7 +52,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lab", type=Path, help="a release build of ksd-lab")
     parser.add_argument("data", type=Path, help="pace-fixed-text.csv")
-    parser.add_argument("--epochs", type=int, default=250)
+    parser.add_argument("--epochs", type=int, default=100, help="the tutorial has 250")
     arguments = parser.parse_args()
     lab, data, epochs = arguments.lab.resolve(), arguments.data, arguments.epochs
 
