@@ -86,9 +86,7 @@ impl Distance {
                 let neighbours = Points::new(&(&whiten * enrolled));
                 Box::new(move |probes| {
                     let distances = neighbours.squared_distances(&(&whiten * probes));
-                    each_column(&distances, |to| {
-                        to.iter().fold(f64::INFINITY, |a, &b| a.min(b))
-                    })
+                    each_column(&distances, least)
                 })
             }
         }
@@ -111,6 +109,24 @@ fn sums_against(
             features.map(|(d, &measure)| term(d.abs(), measure)).sum()
         })
     })
+}
+
+/// In four lanes, since one chain of comparisons takes longer than the distances do.
+fn least(values: &[f64]) -> f64 {
+    let (fours, rest) = values.as_chunks::<4>();
+    let lanes = fours.iter().fold([f64::INFINITY; 4], |least, four| {
+        std::array::from_fn(|at| {
+            if four[at] < least[at] {
+                four[at]
+            } else {
+                least[at]
+            }
+        })
+    });
+    lanes
+        .iter()
+        .chain(rest)
+        .fold(f64::INFINITY, |a, &b| a.min(b))
 }
 
 /// A root of the covariance's pseudo-inverse. It has no true one: down-down is hold plus up-down.
