@@ -17,12 +17,15 @@ BUILT := $(RELEASE)/libpam_ksd.so $(RELEASE)/ksd-admin $(RELEASE)/ksd-lock
 IN_GUEST := --config 'target."cfg(all())".runner="$(CURDIR)/tests/guest/run"'
 GUEST_TESTS := cargo test --locked --no-fail-fast $(IN_GUEST) --workspace --features ksd-tests/guest
 LINTERS := $(abspath $(CARGO_TARGET_DIR))/linters
+PAGE := crates/lab/page
+KERAS := $(CARGO_TARGET_DIR)/keras
 PEERS := $(CARGO_TARGET_DIR)/peers
 CMU := $(or $(KSD_DATA),../shared/data)/DSL-StrongPasswordData.csv
 export CARGO_TARGET_DIR
 
-.PHONY: all helper install install-helper uninstall deb rpm package demo
-.PHONY: test test-host test-guest test-usb test-desktop lint bench bench-helper bench-module bench-peers
+.PHONY: all helper install install-helper uninstall deb rpm package demo lint
+.PHONY: test test-host test-guest test-usb test-page test-desktop
+.PHONY: bench bench-module bench-helper bench-peers bench-methods bench-identify
 
 all:
 	$(BUILD)
@@ -107,7 +110,7 @@ demo: deb
 # The USB keyboard is played in real time, so it has the machine to itself.
 test: deb
 	$(MAKE) -j2 --output-sync --assume-old=all --assume-old=helper --assume-old=deb test-host test-guest
-	$(MAKE) --assume-old=deb test-usb
+	$(MAKE) --assume-old=deb test-usb test-page
 
 test-host: all helper
 	cargo test --locked --no-fail-fast --workspace -- --show-output
@@ -122,7 +125,18 @@ test-usb: deb
 test-desktop: deb
 	$(GUEST_TESTS) --test desktop -- $(ONLY)
 
-lint: deb
+$(PAGE)/node_modules: $(PAGE)/package-lock.json
+	command -v npm >/dev/null || tests/install-tools npm
+	cd $(PAGE) && npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+# Screenshots are left in $(CARGO_TARGET_DIR)/page.
+test-page: $(PAGE)/node_modules
+	command -v "$${CHROMIUM:-chromium}" >/dev/null || tests/install-tools chromium
+	cargo test --locked --workspace --no-run --quiet
+	node $(PAGE)/page.test.js $(CARGO_TARGET_DIR)/debug/ksd-lab $(CARGO_TARGET_DIR)/page
+
+lint: deb $(PAGE)/node_modules
 	tests/install-tools shellcheck lintian python3-venv
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
@@ -130,11 +144,21 @@ lint: deb
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
 	git grep -lE '^#!.*(/| )(ba)?sh$$' | xargs shellcheck packaging/arch/PKGBUILD
 	lintian --allow-root --fail-on warning $(CARGO_TARGET_DIR)/package/*.deb
+	cd $(PAGE) && npm run --silent lint
 	python3 -m venv $(LINTERS) && $(LINTERS)/bin/pip install --quiet ruff mypy numpy
 	cd bench/peers && $(LINTERS)/bin/ruff format --no-cache --check && $(LINTERS)/bin/ruff check --no-cache \
 		&& $(LINTERS)/bin/mypy --cache-dir=/dev/null .
 
-bench: bench-module bench-helper bench-peers
+bench: bench-module bench-helper bench-peers bench-methods bench-identify
+
+bench-identify: PACE := $(dir $(CMU))pace-fixed-text.csv
+bench-identify:
+	@test -f "$(CMU)" -a -f "$(PACE)" || { echo "skipped: it takes $(CMU) and $(PACE)"; exit 0; }; set -ex; \
+	cargo build --release --locked -p ksd-lab; \
+	test -d $(KERAS) || python3 -m venv $(KERAS); \
+	$(KERAS)/bin/pip install --quiet keras==3.16.0 tensorflow-cpu==2.22.1; \
+	$(KERAS)/bin/python -B bench/peers/reading.py $(RELEASE)/ksd-lab "$(CMU)"; \
+	TF_CPP_MIN_LOG_LEVEL=2 $(KERAS)/bin/python -B bench/peers/identify.py $(RELEASE)/ksd-lab "$(PACE)"
 
 bench-module: all
 	cargo build --release --locked -p ksd-tests --bin bench
@@ -142,6 +166,14 @@ bench-module: all
 
 bench-helper: deb
 	cargo run --locked $(IN_GUEST) -p ksd-tests --features guest --bin bench-helper
+
+# These peers are current releases, which pohmm's old NumPy rules out, so they live apart.
+bench-methods:
+	@test -f "$(CMU)" || { echo "skipped: the methods are timed on $(CMU), which is absent"; exit 0; }; set -ex; \
+	cargo build --release --locked -p ksd-lab --no-default-features --features methods; \
+	python3 -m venv $(PEERS)-methods; \
+	$(PEERS)-methods/bin/pip install --quiet numpy==2.4.6 pandas==3.1.2 scikit-learn==1.9.1; \
+	$(PEERS)-methods/bin/python -B bench/peers/methods.py $(RELEASE)/ksd-lab "$(CMU)"
 
 # The peers are Python packages, and pohmm needs Python 3.11 or older.
 bench-peers:

@@ -2,12 +2,22 @@
 
 mod breakdown;
 mod calibrate;
+#[cfg(feature = "methods")]
+mod compare;
+mod convert;
 mod data;
+mod destination;
 mod det;
 mod evaluate;
 mod forge;
+mod identify;
 mod output;
+mod record;
+#[cfg(feature = "methods")]
+mod reproduce;
 mod score;
+#[cfg(feature = "serve")]
+mod serve;
 mod speed;
 #[cfg(feature = "train")]
 mod train;
@@ -30,7 +40,16 @@ struct Cli {
 enum Command {
     Score(score::Options),
     Evaluate(evaluate::Options),
+    #[cfg(feature = "methods")]
+    Compare(compare::Options),
+    #[cfg(feature = "methods")]
+    Reproduce(reproduce::Options),
     Forge(forge::Options),
+    Convert(convert::Options),
+    Record(record::Options),
+    Identify(identify::Options),
+    #[cfg(feature = "serve")]
+    Serve(serve::Options),
     Breakdown(breakdown::Options),
     Det(det::Options),
     Speed(speed::Options),
@@ -56,7 +75,16 @@ fn run(command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::Score(options) => options.run(out),
         Command::Evaluate(options) => options.run(out),
+        #[cfg(feature = "methods")]
+        Command::Compare(options) => options.run(out),
+        #[cfg(feature = "methods")]
+        Command::Reproduce(options) => options.run(out),
         Command::Forge(options) => options.run(out),
+        Command::Convert(options) => options.run(out),
+        Command::Record(options) => options.run(out),
+        Command::Identify(options) => options.run(out),
+        #[cfg(feature = "serve")]
+        Command::Serve(options) => options.run(out),
         Command::Breakdown(options) => options.run(out),
         Command::Det(options) => options.run(out),
         Command::Speed(options) => options.run(out),

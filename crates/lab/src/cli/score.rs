@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::output::text_cell;
 use crate::dataset::usual_length;
-use crate::detector::{self, Enrolment};
+use crate::detector;
 use crate::input;
 
 /// Scores each probe against its own subject's model, as CSV. Higher is more like the owner.
@@ -27,14 +27,15 @@ impl Options {
         let mut subjects = input::dataset(&self.enroll)?.subjects;
         subjects.retain(|subject| usual_length(&subject.genuine).is_some());
         let probes = input::recordings(&self.probes)?;
-        let enrolments = subjects.iter().map(|s| s.genuine.iter().collect());
-        let enrolments: Vec<Enrolment> = enrolments.collect();
-        let models = detector::named(&self.detector)?.enrol(&enrolments)?;
+        let detector = detector::named(&self.detector)?;
+        let models = detector.enrol(&detector::enrolments(&subjects))?;
         let models: HashMap<_, _> = subjects.iter().map(|s| &s.name).zip(models).collect();
 
         // Nothing is printed before every probe has its score, so an error leaves no half table.
         let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(["subject", "session", "sample", "genuine", "score"])?;
+        let mark = Vec::from_iter(detector.trains_on_others().then_some(1));
+        let columns = ["subject", "session", "sample", "genuine", "score"].into_iter();
+        table.write_record(columns.chain(mark.iter().map(|_| "trains_on_others")))?;
         for probe in &probes {
             let model = models.get(&probe.subject).with_context(|| {
                 let (probes, enroll) = (self.probes.display(), self.enroll.display());
@@ -44,7 +45,7 @@ impl Options {
             let [subject, session, sample] =
                 [&probe.subject, &probe.session, &probe.sample].map(|text| text_cell(text));
             let genuine = u8::from(probe.genuine);
-            table.serialize((subject, session, sample, genuine, model.score(probe)))?;
+            table.serialize((subject, session, sample, genuine, model.score(probe), &mark))?;
         }
         Ok(out.write_all(&table.into_inner()?)?)
     }

@@ -1,17 +1,19 @@
 //! Killourhy and Maxion's layout: one row per typing, with holds and latencies in seconds.
 
-use anyhow::Result;
-use ksd_rhythm::{Key, Keystroke, Micros};
+use anyhow::{Result, ensure};
+use ksd_rhythm::{Key, Keystroke};
+use rayon::prelude::*;
 
-use super::typing_csv::key_named;
-use super::{Layout, Table};
+use super::{Layout, Table, instant, keys};
 use crate::dataset::Recording;
 
 pub const LAYOUT: Layout = Layout {
     name: "the CMU layout",
-    columns: &["subject", "sessionindex", "rep"],
+    columns: &NAME_COLUMNS,
     read,
 };
+
+const NAME_COLUMNS: [&str; 3] = ["subject", "sessionindex", "rep"];
 
 const DIGITS: [&str; 10] = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
@@ -24,22 +26,52 @@ struct KeyColumns {
     down_down: Option<usize>,
 }
 
-fn read(mut table: Table) -> Result<Vec<Recording>> {
-    let subject = table.column("subject")?;
-    let session = table.column("sessionindex")?;
-    let sample = table.column("rep")?;
+fn read(table: Table) -> Result<Vec<Recording>> {
+    let names = table.columns(NAME_COLUMNS)?;
     let keys = key_columns(&table)?;
+    let parts = table.into_parts().into_par_iter();
+    let parts: Vec<_> = parts.map(|part| read_part(part, names, &keys)).collect();
+    let mut recordings = Vec::new();
+    // In order, so that the error is that of the first bad line.
+    for part in parts {
+        recordings.append(&mut part?);
+    }
+    ensure!(
+        !ends_in_totals(&recordings),
+        "its last row holds the sums of the rows above it; delete that row"
+    );
+    Ok(recordings)
+}
+
+fn read_part(
+    mut table: Table,
+    [subject, session, sample]: [usize; 3],
+    keys: &[KeyColumns],
+) -> Result<Vec<Recording>> {
     let mut recordings = Vec::new();
     while table.advance()? {
-        recordings.push(Recording {
-            subject: table.filled_text(subject)?.to_owned(),
-            session: table.filled_text(session)?.to_owned(),
-            sample: table.filled_text(sample)?.to_owned(),
-            genuine: true,
-            keystrokes: keystrokes(&table, &keys)?,
-        });
+        let name = [
+            table.name(subject)?,
+            table.name(session)?,
+            table.name(sample)?,
+        ];
+        recordings.push(Recording::new(name, keystrokes(&table, keys)?));
     }
     Ok(recordings)
+}
+
+/// A spreadsheet's row of totals has every cell that a typing has.
+fn ends_in_totals(recordings: &[Recording]) -> bool {
+    let [above @ .., last] = recordings else {
+        return false;
+    };
+    let seconds = |typing: &Recording| {
+        let end = typing.keystrokes.last().and_then(|stroke| stroke.up);
+        end.map_or(0.0, |end| end.0 as f64 / 1e6)
+    };
+    above.len() > 1
+        && (above.iter().map(seconds).sum::<f64>() / seconds(last) - 1.0).abs() < 1e-4
+        && above.iter().all(|typing| typing.subject != last.subject)
 }
 
 /// The order of the columns is the order of the keys, and a password may repeat a key.
@@ -88,7 +120,7 @@ fn key_called(name: &str) -> Key {
         ("return", _) => "KEY_ENTER".to_owned(),
         _ => format!("KEY_{name}"),
     };
-    key_named(&evdev_name).unwrap_or(Key::UNKNOWN)
+    keys::from_evdev_name(&evdev_name).unwrap_or(Key::UNKNOWN)
 }
 
 fn keystrokes(row: &Table, keys: &[KeyColumns]) -> Result<Vec<Keystroke>> {
@@ -96,14 +128,16 @@ fn keystrokes(row: &Table, keys: &[KeyColumns]) -> Result<Vec<Keystroke>> {
         seconds if seconds >= 0.0 => Ok(seconds * 1000.0),
         _ => Err(row.bad_cell(column, "a duration")),
     };
+    let at = |millis| instant(millis).ok_or_else(|| row.error("it lasts thousands of years"));
     let mut down = 0.0;
-    let stroke = |columns: &KeyColumns| {
+    let mut strokes = Vec::with_capacity(keys.len());
+    for columns in keys {
         down += columns.down_down.map_or(Ok(0.0), millis)?;
-        Ok(Keystroke {
+        strokes.push(Keystroke {
             key: columns.key,
-            down: Micros::from_millis(down),
-            up: Some(Micros::from_millis(down + millis(columns.hold)?)),
-        })
-    };
-    keys.iter().map(stroke).collect()
+            down: at(down)?,
+            up: Some(at(down + millis(columns.hold)?)?),
+        });
+    }
+    Ok(strokes)
 }
