@@ -16,6 +16,8 @@ BUILT := $(RELEASE)/libpam_ksd.so $(RELEASE)/ksd-admin $(RELEASE)/ksd-lock
 # Runs what cargo has built inside the guest, instead of on this machine.
 IN_GUEST := --config 'target."cfg(all())".runner="$(CURDIR)/tests/guest/run"'
 GUEST_TESTS := cargo test --locked --no-fail-fast $(IN_GUEST) --workspace --features ksd-tests/guest
+# With the whole workspace's features, so that it shares the tests' build.
+BUILD_LAB := cargo build --locked --workspace --bin ksd-lab
 LINTERS := $(abspath $(CARGO_TARGET_DIR))/linters
 PAGE := crates/lab/page
 KERAS := $(CARGO_TARGET_DIR)/keras
@@ -116,6 +118,7 @@ test-host: all helper
 	cargo test --locked --no-fail-fast --workspace -- --show-output
 
 test-guest: deb
+	$(BUILD_LAB)
 	$(GUEST_TESTS) --test scenarios --test package -- $(ONLY)
 
 test-usb: deb
@@ -133,7 +136,7 @@ $(PAGE)/node_modules: $(PAGE)/package-lock.json
 # Screenshots are left in $(CARGO_TARGET_DIR)/page.
 test-page: $(PAGE)/node_modules
 	command -v "$${CHROMIUM:-chromium}" >/dev/null || tests/install-tools chromium
-	cargo test --locked --workspace --no-run --quiet
+	$(BUILD_LAB)
 	node $(PAGE)/page.test.js $(CARGO_TARGET_DIR)/debug/ksd-lab $(CARGO_TARGET_DIR)/page
 
 lint: deb $(PAGE)/node_modules

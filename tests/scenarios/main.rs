@@ -8,6 +8,7 @@ mod faults;
 mod helper_callers;
 mod helper_faults;
 mod keyboards;
+mod lab;
 mod lockers;
 mod logins;
 mod memory;
