@@ -12,7 +12,7 @@ pub struct Verification {
 }
 
 enum Runs {
-    Here(Authentication),
+    Here(Box<Authentication>),
     InHelper(Client, Caller),
 }
 
@@ -82,7 +82,7 @@ impl Verification {
 
     fn here(caller: Caller, scope: Scope, answer: Option<Answer>) -> (Self, Step) {
         let (authentication, step) = Authentication::begin(caller, scope, answer);
-        let (events, runs) = (Vec::new(), Runs::Here(authentication));
+        let (events, runs) = (Vec::new(), Runs::Here(Box::new(authentication)));
         (Self { events, runs }, step)
     }
 
