@@ -16,6 +16,9 @@ const PATIENCE: Duration = Duration::from_secs(25);
 /// A user can set their own hint as fast as the bus will carry it.
 const REST: Duration = Duration::from_millis(50);
 
+/// A session's name, its user's number and name, its seat, and its object.
+type Listed = (String, u32, String, String, Path<'static>);
+
 /// Reports them now, and after everything that logind announces.
 pub fn follow(places: &Places, report: impl Fn(Vec<String>)) -> Result<Infallible, Error> {
     let bus = Connection::new_system()?;
@@ -34,9 +37,8 @@ pub fn follow(places: &Places, report: impl Fn(Vec<String>)) -> Result<Infallibl
 
 fn awaiting_password(bus: &Connection, places: &Places) -> Result<Vec<String>, Error> {
     let manager = bus.with_proxy(LOGIND, "/org/freedesktop/login1", PATIENCE);
-    let (sessions,): (Vec<(String, u32, String, String, Path)>,) =
-        manager.method_call(MANAGER, "ListSessions", ())?;
-    let awaits = |(id, _uid, user, seat, path): (String, u32, String, String, Path)| {
+    let (sessions,): (Vec<Listed>,) = manager.method_call(MANAGER, "ListSessions", ())?;
+    let awaits = |(id, _uid, user, seat, path): Listed| {
         let session = bus.with_proxy(LOGIND, path, PATIENCE);
         // A session that has ended meanwhile is neither.
         let is_greeter = || {
