@@ -173,7 +173,7 @@ bench-helper: deb
 # These peers are current releases, which pohmm's old NumPy rules out, so they live apart.
 bench-methods:
 	@test -f "$(CMU)" || { echo "skipped: the methods are timed on $(CMU), which is absent"; exit 0; }; set -ex; \
-	cargo build --release --locked -p ksd-lab --no-default-features --features methods; \
+	cargo build --release --locked -p ksd-lab; \
 	python3 -m venv $(PEERS)-methods; \
 	$(PEERS)-methods/bin/pip install --quiet numpy==2.4.6 pandas==3.1.2 scikit-learn==1.9.1; \
 	$(PEERS)-methods/bin/python -B bench/peers/methods.py $(RELEASE)/ksd-lab "$(CMU)"
@@ -181,6 +181,6 @@ bench-methods:
 # The peers are Python packages, and pohmm needs Python 3.11 or older.
 bench-peers:
 	@test -f "$(CMU)" || { echo "skipped: the peers are timed on $(CMU), which is absent"; exit 0; }; set -ex; \
-	cargo build --release --locked -p ksd-lab --no-default-features; \
+	cargo build --release --locked -p ksd-lab; \
 	test -d $(PEERS) || bench/peers/install.sh $(PEERS); \
 	$(PEERS)/bin/python bench/peers/speed.py $(RELEASE)/ksd-lab "$(CMU)"
