@@ -17,7 +17,7 @@ fn a_recorded_phrase_is_read_back_to_a_millisecond() {
 
     let mut hand = Hand::simulated(1, PHRASE);
     let typings = [(); 3].map(|()| hand.typing());
-    let mut console = guest.as_root(&record);
+    let mut console = guest.as_root(&format!("SUDO_UID=1000 {record}"));
     console
         .awaits("Listening to every keyboard")
         .enters("a slip")
@@ -29,7 +29,7 @@ fn a_recorded_phrase_is_read_back_to_a_millisecond() {
     }
     assert_eq!(console.awaits("Stopped listening").status(), 0);
 
-    assert_eq!(sh("stat -c %a /tmp/phrase.csv"), "600\n");
+    assert_eq!(sh("stat -c %U:%a /tmp/phrase.csv"), "owner:600\n");
     let recorded = ksd_lab::input::recordings("/tmp/phrase.csv".as_ref()).unwrap();
     assert_eq!(recorded.len(), typings.len());
     for (recorded, typed) in recorded.iter().zip(&typings) {

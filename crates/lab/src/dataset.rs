@@ -7,6 +7,8 @@ use ksd_rhythm::key::Role;
 use ksd_rhythm::typing::Position;
 use ksd_rhythm::{Key, Keystroke, Micros, Typing};
 
+use crate::content::commonest;
+
 /// Subjects are left out of training in this many groups.
 pub const FOLDS: usize = 3;
 
@@ -84,10 +86,7 @@ impl Dataset {
     /// their n-th in `next`. Those who are not in both are dropped.
     pub fn joined(mut self, next: Self) -> Self {
         self.subjects.retain_mut(|subject| {
-            let same = next
-                .subjects
-                .iter()
-                .find(|s| s.number() == subject.number());
+            let same = next.same_person_as(subject);
             let endings = same.map_or(&[][..], |same| &same.genuine);
             subject.genuine.truncate(endings.len());
             for (typing, ending) in subject.genuine.iter_mut().zip(endings) {
@@ -96,6 +95,16 @@ impl Dataset {
             !subject.genuine.is_empty()
         });
         self
+    }
+
+    /// By name, or else by a number that nobody else here has.
+    fn same_person_as(&self, other: &Subject) -> Option<&Subject> {
+        let is_numbered = |subject: &Subject| subject.name.contains(|c: char| c.is_ascii_digit());
+        let shares_number =
+            |s: &&Subject| is_numbered(s) && is_numbered(other) && s.number() == other.number();
+        let mut numbered = self.subjects.iter().filter(shares_number);
+        let named = self.subjects.iter().find(|s| s.name == other.name);
+        named.or_else(|| numbered.next().filter(|_| numbered.next().is_none()))
     }
 }
 
@@ -222,14 +231,6 @@ pub fn sessions<'a>(typings: impl IntoIterator<Item = &'a Recording>) -> Vec<Vec
 
 /// The commonest number of positions, which is taken for the password's. The earliest wins a tie.
 pub fn usual_length<'a>(typings: impl IntoIterator<Item = &'a Recording>) -> Option<usize> {
-    let mut counts: Vec<(usize, usize)> = Vec::new();
-    for length in typings.into_iter().map(|t| t.surviving().len()) {
-        match counts.iter_mut().find(|(known, _)| *known == length) {
-            Some((_, count)) => *count += 1,
-            None => counts.push((length, 1)),
-        }
-    }
-    let usable = counts.into_iter().rev().filter(|(length, _)| *length > 0);
-    let commonest = usable.max_by_key(|(_, count)| *count);
-    commonest.map(|(length, _)| length)
+    let lengths = typings.into_iter().map(|t| t.surviving().len());
+    commonest(lengths.filter(|length| *length > 0)).map(|(length, _)| length)
 }

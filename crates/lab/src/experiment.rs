@@ -1,16 +1,16 @@
 //! A protocol, a detector and its settings: everything that a figure depends on besides the data.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ksd_rhythm::Profile;
 use ksd_rhythm::evidence::Preset;
 
 use crate::dataset::Dataset;
-use crate::detector;
 use crate::detector::shipped::Shipped;
 use crate::figures::Outcome;
 use crate::protocol::Protocol;
 use crate::protocol::record::Terms;
 use crate::weights::Weights;
+use crate::{content, detector};
 
 #[derive(Clone, clap::Args)]
 pub struct Experiment {
@@ -46,15 +46,21 @@ impl Experiment {
             is_default || self.weights.weights.is_none(),
             "--weights is for --detector default"
         );
+        let is_text = content::is_free_text(&dataset);
         let mut outcomes = Vec::new();
         for (subjects, verifier) in self.weights.assign(dataset)? {
             let blank = Profile::judged_by(verifier);
-            let detector = match is_default {
+            let mut detector = match is_default {
                 true => Box::new(Shipped {
                     blank: blank.clone(),
                 }),
                 false => detector::named(&self.detector)?,
             };
+            if is_text {
+                detector = detector
+                    .for_free_text()
+                    .context(detector::NEEDS_A_PASSWORD)?;
+            }
             let threshold = self.threshold;
             outcomes.extend(self.protocol.run(
                 &subjects,

@@ -10,6 +10,7 @@ pub mod calibration;
 pub mod cli;
 #[cfg(feature = "methods")]
 pub mod compare;
+pub mod content;
 pub mod dataset;
 pub mod det;
 pub mod detector;

@@ -42,7 +42,7 @@ pub struct Options {
 
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let claim = |path| Destination::claim(path, self.force);
+        let claim = |path| Destination::claim(path, self.force, &self.data.paths());
         let destination = self.html.as_deref().map(claim).transpose()?;
         let is_wanted = |name: &String| self.detectors.is_empty() || self.detectors.contains(name);
         let plan = Plan {

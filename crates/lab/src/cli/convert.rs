@@ -1,8 +1,8 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::destination::Destination;
 use crate::input::{self, cell, typing_csv};
@@ -34,28 +34,11 @@ impl Options {
         if self.check {
             return self.paths.iter().try_for_each(|path| describe(path, out));
         }
-        let claim = |path| Destination::claim(path, self.force);
+        let claim = |path| Destination::claim(path, self.force, &self.paths);
         let destination = self.out.as_deref().map(claim).transpose()?;
         let mut table = Vec::from(typing_csv::HEADER);
-        let mut sources = HashMap::new();
-        for path in &self.paths {
-            let mut typings = input::recordings(path)?;
-            for typing in &mut typings {
-                if let Some(subject) = &self.subject {
-                    typing.subject.clone_from(subject);
-                }
-                if let Some(first) = sources.insert(typing.name().map(str::to_owned), path) {
-                    let [subject, session, sample] = typing.name();
-                    bail!(
-                        "two typings would become one: subject {subject:?}, session {session:?}, \
-                         sample {sample:?} is in {} and again in {}",
-                        first.display(),
-                        path.display()
-                    );
-                }
-            }
-            table.extend(typing_csv::rows(&typings)?);
-        }
+        let typings = input::recordings_of_all(&self.paths, self.subject.as_ref())?;
+        table.extend(typing_csv::rows(&typings)?);
         match destination {
             Some(destination) => destination.write(&table),
             None => Ok(out.write_all(&table)?),

@@ -21,6 +21,10 @@ pub struct Data {
 }
 
 impl Data {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        [std::slice::from_ref(&self.path), &self.join].concat()
+    }
+
     pub fn read(&self) -> Result<Dataset> {
         let mut dataset = input::dataset(&self.path)?;
         for path in &self.join {

@@ -15,8 +15,18 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn claim(path: &Path, may_replace: bool) -> Result<Self> {
+    /// `taken` are the command's other files, which not even --force may replace.
+    pub fn claim(path: &Path, may_replace: bool, taken: &[PathBuf]) -> Result<Self> {
         let name = path.display();
+        let resolved = |path: &Path| {
+            path.canonicalize()
+                .or_else(|_| std::path::absolute(path))
+                .ok()
+        };
+        ensure!(
+            taken.iter().all(|other| resolved(other) != resolved(path)),
+            "{name} is named twice; write to another file"
+        );
         if let Ok(found) = fs::symlink_metadata(path) {
             ensure!(found.is_file(), "{name} exists, and is not a plain file");
             ensure!(may_replace, "{name} exists; add --force to replace it");

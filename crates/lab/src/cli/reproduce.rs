@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::data::Data;
+use super::destination::Destination;
 use super::output::{percent, write_table};
 use crate::det::Axes;
 use crate::detector::{OTHERS_MARK, OTHERS_NOTE, marked};
@@ -38,6 +39,9 @@ enum Source {
         /// Also draw the ROC curves, into weak.svg and strong.svg here
         #[arg(long, value_name = "DIR")]
         plots: Option<PathBuf>,
+        /// Replace those files if they exist
+        #[arg(long, requires = "plots")]
+        force: bool,
     },
 }
 
@@ -49,10 +53,10 @@ impl Options {
                 self.print(out, backprop::sweeps(&data.read()?)?, write_sweeps)
             }
             Source::Elm(data) => self.print(out, elm::selections(&data.read()?)?, write_selections),
-            Source::Pace { data, plots } => {
+            Source::Pace { data, plots, force } => {
                 let experiments = pace::experiments(&data.read()?)?;
                 if let Some(directory) = plots {
-                    (draw(directory, &experiments))
+                    (draw(directory, &experiments, *force))
                         .with_context(|| format!("cannot write to {}", directory.display()))?;
                 }
                 self.print(out, experiments, write_experiments)
@@ -123,7 +127,7 @@ fn write_experiments(out: &mut dyn Write, experiments: &[pace::Experiment]) -> R
     Ok(())
 }
 
-fn draw(directory: &Path, experiments: &[pace::Experiment]) -> Result<()> {
+fn draw(directory: &Path, experiments: &[pace::Experiment], force: bool) -> Result<()> {
     fs::create_dir_all(directory)?;
     for pace::Experiment {
         training,
@@ -135,7 +139,8 @@ fn draw(directory: &Path, experiments: &[pace::Experiment]) -> Result<()> {
         let curves = procedures.iter().map(|procedure| &procedure.curve);
         let curves: Vec<_> = names.iter().map(String::as_str).zip(curves).collect();
         let svg = Axes::Roc.svg(&format!("After {training} training"), &curves, (620, 600))?;
-        fs::write(directory.join(format!("{training}.svg")), svg)?;
+        let path = directory.join(format!("{training}.svg"));
+        Destination::claim(&path, force, &[])?.write(svg.as_bytes())?;
     }
     Ok(())
 }

@@ -6,8 +6,7 @@ use anyhow::{Context, Result};
 
 use super::output::text_cell;
 use crate::dataset::usual_length;
-use crate::detector;
-use crate::input;
+use crate::{content, detector, input};
 
 /// Scores each probe against its own subject's model, as CSV. Higher is more like the owner.
 #[derive(clap::Args)]
@@ -24,10 +23,16 @@ pub struct Options {
 
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let mut subjects = input::dataset(&self.enroll)?.subjects;
+        let enrolled = input::dataset(&self.enroll)?;
+        let is_text = content::is_free_text(&enrolled);
+        let mut subjects = enrolled.subjects;
         subjects.retain(|subject| usual_length(&subject.genuine).is_some());
         let probes = input::recordings(&self.probes)?;
         let detector = detector::named(&self.detector)?;
+        let detector = detector
+            .for_free_text()
+            .filter(|_| is_text)
+            .unwrap_or(detector);
         let models = detector.enrol(&detector::enrolments(&subjects))?;
         let models: HashMap<_, _> = subjects.iter().map(|s| &s.name).zip(models).collect();
 

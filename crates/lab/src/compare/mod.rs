@@ -5,8 +5,8 @@ pub mod report;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::content;
 use crate::dataset::Dataset;
-use crate::detector::published::dichotomy::text::is_free_text;
 use crate::detector::{self, LOWEST_SCORE};
 use crate::experiment::Experiment;
 use crate::figures::{self, Figure, Outcome};
@@ -27,6 +27,8 @@ pub struct Comparison {
     /// By their error under one threshold, the lowest first. There is at least one.
     pub entries: Vec<Entry>,
     pub skipped: Vec<Skipped>,
+    /// Subjects who stand in as impostors of a phrase that they did not type.
+    strays: usize,
 }
 
 pub struct Entry {
@@ -52,7 +54,6 @@ pub struct Plan {
 impl Plan {
     /// `starting` hears of each detector before it runs.
     pub fn run(&self, dataset: &Dataset, mut starting: impl FnMut(&str)) -> Result<Comparison> {
-        let is_text = is_free_text(&detector::enrolments(&dataset.subjects));
         let protocol = (self.protocol).unwrap_or_else(|| best_protocol(dataset));
         ensure!(
             !protocol.runs_the_decision(),
@@ -60,16 +61,16 @@ impl Plan {
         );
         ensure!(
             tested_subjects(protocol, dataset) > 0,
-            "too little data for the {} protocol: the smallest, halves, needs two typings of one \
-             subject, and either a second subject or someone else's typings marked genuine=0",
-            protocol.name()
+            "too little data for the {} protocol: {}",
+            protocol.name(),
+            needs(protocol)
         );
         // So that a bad file of weights is an error, and not a reason to skip every detector.
         self.weights.assign(Dataset::default())?;
         let (mut entries, mut skipped) = (Vec::new(), Vec::<Skipped>::new());
         for name in &self.detectors {
             starting(name);
-            match self.entry(name, protocol, dataset, is_text) {
+            match self.entry(name, protocol, dataset) {
                 Ok(entry) => entries.push(entry),
                 Err(error) => {
                     let (reason, detectors) = (format!("{error:#}"), vec![name.clone()]);
@@ -80,8 +81,9 @@ impl Plan {
                 }
             }
         }
-        if let ([], [first, ..]) = (&entries[..], &skipped[..]) {
-            bail!("no detector fits this file: {}", first.reason);
+        if entries.is_empty() {
+            let reasons: String = skipped.iter().map(|s| format!("\n{s}")).collect();
+            bail!("no detector fits this file.{reasons}");
         }
         let error = |entry: &Entry| figures::value(&entry.figures, "eer_one_threshold");
         entries.sort_by(|a, b| error(a).total_cmp(&error(b)));
@@ -89,20 +91,14 @@ impl Plan {
             protocol,
             entries,
             skipped,
+            strays: match dataset.has_impostors() || content::is_free_text(dataset) {
+                true => 0,
+                false => content::subjects_with_another_phrase(dataset),
+            },
         })
     }
 
-    fn entry(
-        &self,
-        name: &str,
-        protocol: Protocol,
-        dataset: &Dataset,
-        is_text: bool,
-    ) -> Result<Entry> {
-        ensure!(
-            !is_text || detector::named(name)?.reads_free_text(),
-            "the method needs one password typed again and again, and this file holds free text"
-        );
+    fn entry(&self, name: &str, protocol: Protocol, dataset: &Dataset) -> Result<Entry> {
         let mut experiment = Experiment::new(protocol);
         name.clone_into(&mut experiment.detector);
         experiment.weights.clone_from(&self.weights);
@@ -132,6 +128,23 @@ impl Comparison {
             owner.len(),
             impostor.len(),
         )];
+        if self.strays > 0 {
+            notes.push(format!(
+                "Subjects who typed another phrase than the rest: {}. They are told apart by their \
+                 keys and not their rhythm, so these figures are too good.",
+                self.strays
+            ));
+        }
+        let unchallenged = best
+            .outcomes
+            .iter()
+            .filter(|o| o.scores.impostor.is_empty());
+        if let count @ 1.. = unchallenged.count() {
+            notes.push(format!(
+                "Subjects without impostors: {count}. The file has typings marked genuine=0, so \
+                 subjects do not stand in for each other, and the EER per user leaves these out."
+            ));
+        }
         let fewest = owner.len().min(impostor.len());
         if fewest < FEW_TYPINGS {
             notes.push(format!(
@@ -159,18 +172,18 @@ impl Comparison {
             .iter()
             .any(|e| detector::trains_on_others(&e.detector));
         let mark = format!("{} {}", detector::OTHERS_MARK, detector::OTHERS_NOTE);
-        let skipped = (self.skipped.iter()).map(|skipped| {
-            format!(
-                "Skipped {}: {}.",
-                skipped.detectors.join(", "),
-                skipped.reason
-            )
-        });
+        let skipped = self.skipped.iter().map(Skipped::to_string);
         is_marked
             .then_some(mark)
             .into_iter()
             .chain(skipped)
             .collect()
+    }
+}
+
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Skipped {}: {}.", self.detectors.join(", "), self.reason)
     }
 }
 
@@ -182,6 +195,18 @@ impl Entry {
             scores().flat_map(|s| &s.owner).copied().collect(),
             scores().flat_map(|s| &s.impostor).copied().collect(),
         ]
+    }
+}
+
+fn needs(protocol: Protocol) -> &'static str {
+    match protocol {
+        Protocol::Classic => "it needs over 200 typings of one subject, and a second subject",
+        Protocol::Daily => "it needs a session after a subject's first ten typings, and impostors",
+        Protocol::Few => "it needs six typings of one subject, and a second subject",
+        _ => {
+            "it needs two typings of one subject, and either a second subject or someone else's \
+             typings marked genuine=0"
+        }
     }
 }
 

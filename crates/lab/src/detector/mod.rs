@@ -26,6 +26,9 @@ pub const LOWEST_SCORE: f64 = -1e12;
 pub const OTHERS_MARK: &str = "†";
 pub const OTHERS_NOTE: &str = "Trains on other people's typing, which a login does not have.";
 
+pub(crate) const NEEDS_A_PASSWORD: &str =
+    "the method needs one password typed again and again, and this file holds free text";
+
 /// For the methods that keep a number for every pair of features.
 const LONGEST_PASSWORD: usize = 256;
 
@@ -55,9 +58,9 @@ pub trait Detector: Sync {
         false
     }
 
-    /// Whether it can do without everybody typing the same thing each time.
-    fn reads_free_text(&self) -> bool {
-        false
+    /// The same method for people who type something else each time, if it can do that.
+    fn for_free_text(&self) -> Option<Box<dyn Detector>> {
+        None
     }
 }
 

@@ -15,11 +15,12 @@ mod triples;
 pub mod typing_csv;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ksd_rhythm::Micros;
 
 use crate::dataset::{Dataset, Recording};
@@ -70,6 +71,29 @@ pub fn recordings(path: &Path) -> Result<Vec<Recording>> {
     Ok(recordings)
 }
 
+/// Those of several files, all under `subject` if one is given. No two may get the same name.
+pub fn recordings_of_all(paths: &[PathBuf], subject: Option<&String>) -> Result<Vec<Recording>> {
+    let (mut all, mut sources) = (Vec::new(), HashMap::new());
+    for path in paths {
+        for mut typing in recordings(path)? {
+            if let Some(subject) = subject {
+                typing.subject.clone_from(subject);
+            }
+            if let Some(first) = sources.insert(typing.name().map(str::to_owned), path) {
+                let [subject, session, sample] = typing.name();
+                bail!(
+                    "two typings would become one: subject {subject:?}, session {session:?}, \
+                     sample {sample:?} is in {} and again in {}",
+                    first.display(),
+                    path.display()
+                );
+            }
+            all.push(typing);
+        }
+    }
+    Ok(all)
+}
+
 pub fn parse(text: &str) -> Result<Vec<Recording>> {
     parse_from(text.trim_start_matches('\u{feff}'), "unnamed")
 }
@@ -82,10 +106,25 @@ fn parse_from(text: &str, source: &str) -> Result<Vec<Recording>> {
         evemu::read(text, source)?
     } else {
         let (layout, table) = Table::find(text, &LAYOUTS)?;
-        (layout.read)(table)?
+        let recordings = (layout.read)(table)?;
+        check_units(&recordings)?;
+        recordings
     };
     ensure!(!recordings.is_empty(), "it has a header but no typings");
     Ok(recordings)
+}
+
+/// Seconds under a heading of milliseconds, and "10,086" for 10086, both shrink times a thousandfold.
+fn check_units(recordings: &[Recording]) -> Result<()> {
+    let strokes = recordings.iter().flat_map(|typing| &typing.keystrokes);
+    let holds = strokes.filter_map(|stroke| Some(stroke.up?.micros_since(stroke.down)));
+    let holds: Vec<_> = holds.filter(|hold| *hold > 0).take(1000).collect();
+    ensure!(
+        2 * holds.iter().filter(|hold| **hold < 1000).count() <= holds.len(),
+        "most keys are held for under a millisecond: its times are in the wrong unit, or have a \
+         separator for thousands"
+    );
+    Ok(())
 }
 
 fn files_at(path: &Path) -> Result<Vec<PathBuf>> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -93,7 +93,12 @@ fn open_for_adding(path: &Path) -> Result<(File, Vec<Recording>)> {
     let text = input::text_of_file(path)?;
     let header = typing_csv::HEADER.trim_end();
     match text.lines().next() {
-        None => writeln!(file, "{header}")?,
+        None => {
+            // Under sudo it would be root's, and its user's next command could not read it.
+            let id = |name| std::env::var(name).ok()?.parse().ok();
+            let _ = fchown(&file, id("SUDO_UID"), id("SUDO_GID"));
+            writeln!(file, "{header}")?;
+        }
         Some(first) => ensure!(
             first == header && file.metadata()?.len() == text.len() as u64,
             "it is not a typing CSV as `convert` writes it; convert it, or name a new file"

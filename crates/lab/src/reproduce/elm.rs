@@ -4,9 +4,10 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::content::is_free_text;
 use crate::dataset::Dataset;
 use crate::detector::published::elm::Wrapper;
-use crate::detector::{Enrolment, enrolments, ensure_passwords};
+use crate::detector::{Enrolment, NEEDS_A_PASSWORD, enrolments, ensure_passwords};
 
 /// Each is a mean over the subjects.
 #[derive(Serialize)]
@@ -17,6 +18,7 @@ pub struct Row {
 }
 
 pub fn selections(dataset: &Dataset) -> Result<Vec<Row>> {
+    ensure!(!is_free_text(dataset), NEEDS_A_PASSWORD);
     let everybody = enrolments(&dataset.subjects);
     ensure_passwords(&everybody)?;
     let row = |(detector, wrapper): (_, Wrapper)| {

@@ -31,7 +31,7 @@ struct Report {
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let split = Split::new(&self.data.read()?)?;
-        let (identifier, effort) = self.method.train(&split.training)?;
+        let (identifier, effort) = self.method.train(&split.training, &self.data.paths())?;
         let outcome = split.test(&identifier)?;
         if self.json {
             let report = serde_json::to_string(&Report { outcome, effort })?;

@@ -44,7 +44,9 @@ pub struct Effort {
 }
 
 impl Method {
-    pub fn train(&self, dataset: &Dataset) -> Result<(Identifier, Effort)> {
+    /// `taken` are the command's other files.
+    #[cfg_attr(not(feature = "train"), expect(unused_variables))]
+    pub fn train(&self, dataset: &Dataset, taken: &[PathBuf]) -> Result<(Identifier, Effort)> {
         let start = Instant::now();
         let (identifier, steps) = match self.method {
             Name::Densities => {
@@ -57,7 +59,7 @@ impl Method {
                 (Identifier::by_densities(dataset)?, 0)
             }
             #[cfg(feature = "train")]
-            Name::Lstm => self.train_lstm(dataset)?,
+            Name::Lstm => self.train_lstm(dataset, taken)?,
         };
         let effort = Effort {
             training_seconds: start.elapsed().as_secs_f64(),
@@ -67,11 +69,11 @@ impl Method {
     }
 
     #[cfg(feature = "train")]
-    fn train_lstm(&self, dataset: &Dataset) -> Result<(Identifier, usize)> {
+    fn train_lstm(&self, dataset: &Dataset, taken: &[PathBuf]) -> Result<(Identifier, usize)> {
         use crate::cli::{destination::Destination, output::percent};
         use crate::identify::lstm::{self, Schedule};
 
-        let claim = |path| Destination::claim(path, self.force);
+        let claim = |path| Destination::claim(path, self.force, taken);
         let curves = self.curves.as_deref().map(claim).transpose()?;
         let schedule = Schedule {
             epochs: self.epochs.unwrap_or(lstm::EPOCHS),

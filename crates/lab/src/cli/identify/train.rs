@@ -23,17 +23,16 @@ pub struct Options {
 
 impl Options {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let destination = Destination::claim(&self.model, self.method.force)?;
-        let mut typings = Vec::new();
-        for path in &self.paths {
-            typings.append(&mut input::recordings(path)?);
-        }
-        let (identifier, _) = self.method.train(&Dataset::new(typings))?;
+        let destination = Destination::claim(&self.model, self.method.force, &self.paths)?;
+        let taken = [&self.paths[..], std::slice::from_ref(&self.model)].concat();
+        let typings = input::recordings_of_all(&self.paths, None)?;
+        let (identifier, _) = self.method.train(&Dataset::new(typings), &taken)?;
         destination.write(&serde_json::to_vec(&identifier)?)?;
-        let (typists, model) = (identifier.typists().len(), self.model.display());
+        let (typists, model) = (identifier.typists(), self.model.display());
+        let count = typists.len();
         Ok(writeln!(
             out,
-            "learnt {typists} typists, and wrote {model}"
+            "learnt {count} typists, and wrote {model}\n{typists:?}"
         )?)
     }
 }

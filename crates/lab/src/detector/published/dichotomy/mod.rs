@@ -43,10 +43,36 @@ pub struct Dichotomy {
     index: Index,
 }
 
+/// A rule over the features of free text.
+struct OnText(Rule);
+
 impl Detector for Rule {
     fn enrol(&self, enrolments: &[Enrolment]) -> Result<Vec<Box<dyn Model>>> {
+        self.models(enrolments, false)
+    }
+
+    fn trains_on_others(&self) -> bool {
+        true
+    }
+
+    fn for_free_text(&self) -> Option<Box<dyn Detector>> {
+        Some(Box::new(OnText(*self)))
+    }
+}
+
+impl Detector for OnText {
+    fn enrol(&self, enrolments: &[Enrolment]) -> Result<Vec<Box<dyn Model>>> {
+        self.0.models(enrolments, true)
+    }
+
+    fn trains_on_others(&self) -> bool {
+        true
+    }
+}
+
+impl Rule {
+    fn models(&self, enrolments: &[Enrolment], is_text: bool) -> Result<Vec<Box<dyn Model>>> {
         ensure_company(enrolments)?;
-        let is_text = text::is_free_text(enrolments);
         let features_of = |typings: &Enrolment| match is_text {
             true => Some(Features::Text),
             false => usual_length(typings.iter().copied()).map(Features::Password),
@@ -68,14 +94,6 @@ impl Detector for Rule {
             }) as Box<dyn Model>)
         };
         enrolments.iter().map(enrol).collect()
-    }
-
-    fn trains_on_others(&self) -> bool {
-        true
-    }
-
-    fn reads_free_text(&self) -> bool {
-        true
     }
 }
 

@@ -2,11 +2,9 @@
 //! of keys, whatever was written.
 
 use ksd_rhythm::key::Role;
-use ksd_rhythm::typing::MAX_CHARACTERS;
 use ksd_rhythm::{Key, Keystroke};
 
-use crate::dataset::{Recording, usual_length};
-use crate::detector::Enrolment;
+use crate::dataset::Recording;
 use crate::detector::published::mean;
 use crate::detector::published::norm::Norm;
 
@@ -26,17 +24,6 @@ const LONGEST: f64 = 0.6;
 
 /// The mean of all keys counts as so many occurrences of each.
 const FALLBACK_WEIGHT: usize = 2;
-
-/// Whether most subjects type at length, or something else each time, rather than a password.
-pub fn is_free_text(subjects: &[Enrolment]) -> bool {
-    let writes = |typings: &&Enrolment| {
-        let usual = usual_length(typings.iter().copied()).unwrap_or(0);
-        let alike = typings.iter().filter(|t| t.positions().len() == usual);
-        let names_keys = || (typings[0].keystrokes.iter()).any(|s| s.key != Key::UNKNOWN);
-        2 * alike.count() < typings.len() || usual > MAX_CHARACTERS + 1 && names_keys()
-    };
-    2 * subjects.iter().filter(writes).count() > subjects.len()
-}
 
 /// `None` for fewer than two keystrokes.
 pub fn features(typing: &Recording) -> Option<Vec<f64>> {
