@@ -23,7 +23,8 @@ fn main() {
     let not_enrolled = median(|| timed(&unlock)) - start_up;
 
     let mut owner = owner.enforced();
-    tty1.enters("ksd-lock cat >/dev/null");
+    tty1.enters("cat >/dev/null");
+    guest.tell_logind_locked(true);
     let enforced = median(|| {
         tty1.plays(owner.hand.typing());
         timed(&unlock)

@@ -92,6 +92,12 @@ impl<'a> Console<'a> {
         self.plays(Script::of(&format!("{line}\n")))
     }
 
+    /// In a shell: a lock that swallows what is typed. The helper is listening when this returns.
+    pub fn locks(&mut self) -> &mut Self {
+        self.enters("ksd-lock sh -c 'echo LOCK\"\"ED; cat >/dev/null'")
+            .awaits("LOCKED")
+    }
+
     /// Waits for a prompt, answers it, and says what came of that.
     #[track_caller]
     pub fn answers(&mut self, script: Script) -> Shown {

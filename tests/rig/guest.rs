@@ -81,6 +81,16 @@ impl Guest {
         fs::write(path, edit(fs::read_to_string(path).unwrap())).unwrap();
     }
 
+    /// As GNOME and KDE do, of the session in front.
+    pub fn tell_logind_locked(&self, is_locked: bool) {
+        const LOGIND: &str = "org.freedesktop.login1";
+        sh(&format!(
+            "session=$(loginctl show-seat seat0 -P ActiveSession)
+            path=$(busctl call {LOGIND} /org/freedesktop/login1 {LOGIND}.Manager GetSession s $session | cut -d'\"' -f2)
+            busctl call {LOGIND} $path {LOGIND}.Session SetLockedHint b {is_locked}; sleep 1"
+        ));
+    }
+
     pub fn days_pass(&self, days: i64) {
         sh(&format!("date -s '{days} days'"));
     }

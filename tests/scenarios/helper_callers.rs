@@ -153,7 +153,7 @@ fn what_was_typed_before_a_switch_of_session_is_gone() {
     let (guest, _helper) = (Guest::fresh(), Helper::start());
     let (owner, mut tty1) = owner_at_the_seat(&guest);
     let mut owner = owner.enforced();
-    tty1.enters("ksd-lock cat >/dev/null");
+    tty1.locks();
     for (console, outcome) in [(8, Outcome::Refused), (1, Outcome::Passed)] {
         tty1.plays(Script::of("x\n").then(owner.hand.typing()));
         sh(&format!("chvt {console}; sleep 0.5; chvt 1; sleep 0.5"));
@@ -172,12 +172,13 @@ fn one_typing_serves_once_and_not_for_another_accounts_polkit_prompt() {
     sh(&format!("rm -f /rig/answers; {agent} sleep 3"));
     assert_eq!(helper.keyboards(), 0);
 
-    tty1.enters("ksd-lock cat >/dev/null")
-        .plays(owner.hand.typing());
+    tty1.locks().plays(owner.hand.typing());
     sh(&format!(
         "echo '{PASSWORD}' >/rig/answers; sleep 2; pkill -u other socat"
     ));
     guest.syslog.has("outcome=code reason=not-seen");
+    // Unlike ksd-lock's word, this outlasts a pass.
+    guest.tell_logind_locked(true);
     let typing = owner.hand.typing();
     let passed = Reply::Step(Step::Done(Outcome::Passed));
     assert_eq!(claims(&owner, PASSWORD, &mut tty1, typing), [passed]);
@@ -185,6 +186,7 @@ fn one_typing_serves_once_and_not_for_another_accounts_polkit_prompt() {
         claims(&owner, PASSWORD, &mut tty1, Script::of("x")).last(),
         Some(&REFUSED)
     );
+    guest.syslog.lacks("reason=replay");
     tty1.plays(Script::control('c'));
     assert_eq!(tty1.enters(POLKIT_AGENT).types(&mut owner.hand), In);
 }

@@ -58,18 +58,6 @@ pub fn confine_like_polkit() {
     sh("systemctl start confined.socket");
 }
 
-fn tell_logind(is_locked: bool) {
-    let session = "$(loginctl show-seat seat0 -P ActiveSession)";
-    let path = format!(
-        "$(busctl call {LOGIND} /org/freedesktop/login1 {LOGIND}.Manager GetSession s {session} | cut -d'\"' -f2)"
-    );
-    sh(&format!(
-        "busctl call {LOGIND} {path} {LOGIND}.Session SetLockedHint b {is_locked}"
-    ));
-}
-
-const LOGIND: &str = "org.freedesktop.login1";
-
 #[test]
 fn the_owner_unlocks_and_an_impostor_runs_out_of_the_same_tries_as_everywhere() {
     let (guest, _helper) = (Guest::fresh(), Helper::start());
@@ -143,19 +131,19 @@ fn a_code_goes_in_the_same_field_and_works_once() {
 fn it_holds_no_keyboard_while_the_session_is_unlocked_and_no_prompt_is_open() {
     let (guest, helper) = (Guest::fresh(), Helper::start());
     let (owner, mut tty1) = owner_at_the_seat(&guest);
-    tell_logind(true);
+    guest.tell_logind_locked(true);
     assert_eq!(helper.keyboards(), 0, "the user is not enrolled");
-    tell_logind(false);
+    guest.tell_logind_locked(false);
     let mut owner = owner.enforced();
     assert_eq!(tty1.enters("sudo -k true").shows(), Password);
     assert_eq!(helper.keyboards(), 0, "sudo sees for itself");
     assert_eq!(tty1.types(&mut owner.hand), In);
 
-    tell_logind(true);
+    guest.tell_logind_locked(true);
     // The guest's own PS/2 keyboard is the second.
     assert_eq!(helper.keyboards(), 2);
     assert_eq!(tty1.enters("sh /rig/locker.sh").types(&mut owner.hand), In);
-    tell_logind(false);
+    guest.tell_logind_locked(false);
     assert_eq!(helper.keyboards(), 0);
 
     tty1.enters("ksd-lock sh /rig/locker.sh").shows();
@@ -241,10 +229,9 @@ fn a_program_of_roots_that_has_the_password_already_is_served_only_at_a_greeter_
         rig::PASSWORD
     );
     assert_eq!((rig::sh_status(&daemon).0, helper.keyboards()), (1, 0));
-    tty1.enters("ksd-lock cat >/dev/null")
-        .plays(owner.hand.typing());
+    tty1.locks().plays(owner.hand.typing());
     assert_eq!(rig::sh_status(&daemon).0, 1);
-    tell_logind(true);
+    guest.tell_logind_locked(true);
     tty1.plays(owner.hand.typing());
     assert_eq!(rig::sh_status(&daemon).0, 0);
 }
