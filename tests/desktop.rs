@@ -120,7 +120,7 @@ impl DisplayManager {
 impl Drop for DisplayManager {
     fn drop(&mut self) {
         sh_status(&format!(
-            "systemctl stop {}; loginctl terminate-user owner; sleep 5",
+            "systemctl stop {}; loginctl terminate-user owner; sleep 20; systemctl start getty@tty1",
             self.0
         ));
     }
