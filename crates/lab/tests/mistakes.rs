@@ -86,6 +86,8 @@ fn times_in_seconds_or_with_a_separator_for_thousands_are_refused() {
         )]);
         assert!(lab.error("convert a.tsv").contains("thousands"), "{row}");
     }
+    let lab = Lab::with(&[("a.json", "[[1,65,0],[0,65,0.095]]")]);
+    assert!(lab.error("convert a.json").contains("wrong unit"));
 }
 
 #[test]

@@ -106,11 +106,10 @@ fn parse_from(text: &str, source: &str) -> Result<Vec<Recording>> {
         evemu::read(text, source)?
     } else {
         let (layout, table) = Table::find(text, &LAYOUTS)?;
-        let recordings = (layout.read)(table)?;
-        check_units(&recordings)?;
-        recordings
+        (layout.read)(table)?
     };
     ensure!(!recordings.is_empty(), "it has a header but no typings");
+    check_units(&recordings)?;
     Ok(recordings)
 }
 
