@@ -92,7 +92,7 @@ fn a_password_over_ssh_takes_a_code_even_when_typed_in_rhythm_at_the_console() {
 }
 
 #[test]
-fn where_sshd_cannot_ask_for_a_code_the_password_fails_unless_sshd_is_exempt() {
+fn where_sshd_cannot_ask_for_a_code_the_password_fails_unless_one_follows_it_or_sshd_is_exempt() {
     let guest = Guest::fresh();
     let mut owner = guest.owner().enforced();
     start_sshd("KbdInteractiveAuthentication no\nPasswordAuthentication yes");
@@ -103,6 +103,8 @@ fn where_sshd_cannot_ask_for_a_code_the_password_fails_unless_sshd_is_exempt() {
             .1
             .contains("sshd cannot ask for a code")
     );
+    let with_code = format!("{} ksd:{}", rig::PASSWORD, owner.recovery_code());
+    assert_eq!(guest.as_root(&ssh).gives(&with_code), In);
     guest.configure("[exempt]\nservices = [\"sshd\"]\n");
     assert_eq!(guest.as_root(&ssh).types(&mut owner.impostor()), In);
     assert_eq!(owner.strikes(), 0);
