@@ -272,8 +272,10 @@ impl Inquiry {
     }
 
     fn ask_for_code(&mut self, reason: &'static str, why: Notice) -> Verdict {
+        if self.case.store.is_read_only() {
+            return self.refuse_here(reason);
+        }
         match self.case.store.require::<Codes>() {
-            _ if self.case.store.is_read_only() => self.refuse_here(reason),
             Ok(_) => {
                 self.effects.push(Effect::Tell(why));
                 Verdict::enforced(Step::Ask(Question::Code), reason)

@@ -38,8 +38,10 @@ impl FirstPrompt {
             _ => return None,
         };
         let is_blind = || is_kept_from_keyboards_of(&Session::of_this_process().seat);
-        let wants_help = !is_privileged || places.helper_socket().exists() && is_blind();
-        let help = wants_help.then(|| ask_for_help(&case, places)).flatten();
+        let help = match places.helper_socket().exists() && (!is_privileged || is_blind()) {
+            true => ask_for_help(&case, places, typist_of(caller)),
+            false => None,
+        };
         let prompt = match help {
             None if is_privileged => Prompt::open(&case),
             None if !case.store.is_marked_enforced() => return None,
@@ -67,9 +69,9 @@ impl FirstPrompt {
         if is_prefilled
             && help.is_none()
             && self.places.helper_socket().exists()
-            && matches!(typist_of(&case.caller), Typist::AtSeat(_))
+            && let typist @ Typist::AtSeat(_) = typist_of(&case.caller)
         {
-            help = ask_for_help(&case, &self.places);
+            help = ask_for_help(&case, &self.places, typist);
         }
         let password = || Request::Password {
             text: answer.text.bytes().to_vec(),
@@ -96,8 +98,8 @@ impl Captured {
     }
 }
 
-fn ask_for_help(case: &Case, places: &Places) -> Help {
-    let request = Request::Prompt(case.caller.clone(), typist_of(&case.caller));
+fn ask_for_help(case: &Case, places: &Places, typist: Typist) -> Help {
+    let request = Request::Prompt(case.caller.clone(), typist);
     Client::open(places, &request, case.store.is_marked_enforced()).transpose()
 }
 

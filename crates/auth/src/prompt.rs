@@ -87,10 +87,6 @@ impl Answer {
         self
     }
 
-    pub fn text(&self) -> &Secret {
-        &self.text
-    }
-
     /// Starts on the profile's key, so that this runs beside pam_unix's own hash.
     pub fn derive_key_ahead(mut self, case: &Case) -> Self {
         let (password, store) = (self.text.clone(), case.store.clone());

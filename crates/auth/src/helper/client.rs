@@ -28,8 +28,7 @@ impl Client {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             connected => connected.map_err(|_| Fault::Helper("is not running"))?,
         };
-        let own_uid = nix::unistd::geteuid().as_raw();
-        if !wire.peer_uid().is_ok_and(|uid| uid == 0 || uid == own_uid) {
+        if !wire.peer_uid().is_ok_and(|uid| uid == 0) {
             return Err(Fault::Helper("does not run as root"));
         }
         let patience = if is_enforced { PATIENCE } else { SILENCE };

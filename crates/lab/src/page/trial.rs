@@ -3,8 +3,6 @@
 use anyhow::{Result, ensure};
 use ksd_rhythm::decision::Account;
 use ksd_rhythm::evidence::Preset;
-use ksd_rhythm::key::Role;
-use ksd_rhythm::recording::Action;
 use ksd_rhythm::strikes::SittingId;
 use ksd_rhythm::typing::Position;
 use ksd_rhythm::{
@@ -90,9 +88,7 @@ pub fn judge(this: Try) -> Result<Verdict> {
 
 fn sample(Events(events): &Events, phrase: &str, profile: &mut Profile) -> Option<Sample> {
     let events = events[events.len().saturating_sub(MAX_EVENTS)..].to_vec();
-    let enter = events
-        .iter()
-        .rfind(|e| e.action == Action::Press && e.key.role() == Role::Enter);
+    let enter = events.iter().rfind(|event| event.presses_enter());
     let recording = Recording {
         keyboards: vec![Keyboard::default()],
         ended: enter?.at,
