@@ -21,9 +21,18 @@ impl UsbKeyboard {
             .write(true)
             .open("/dev/ttyS1")
             .unwrap();
-        writeln!(port, r#"{{"execute":"qmp_capabilities"}}"#).unwrap();
-        let replies = BufReader::new(port.try_clone().unwrap());
-        std::thread::spawn(|| replies.lines().count());
+        // Until stty turned it off, the port may have echoed half of the monitor's greeting back.
+        // A control character resets the monitor's parser.
+        port.write_all(b"\x1b\n{\"execute\":\"qmp_capabilities\"}\n")
+            .unwrap();
+        let mut replies = BufReader::new(port.try_clone().unwrap()).lines();
+        let (accept, accepted) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            let _ = accept.send(replies.any(|line| line.is_ok_and(|l| l.contains("\"return\""))));
+            replies.count()
+        });
+        let is_ready = accepted.recv_timeout(Duration::from_secs(30));
+        assert_eq!(is_ready, Ok(true), "QEMU's monitor takes no commands");
         Self(port)
     }
 
